@@ -1,0 +1,33 @@
+// Usage: npm run build [-- --with-tools]
+// Each step is skipped when its inputs are unchanged. --with-tools also fetches upstream's
+// mlir-opt and its companions, for the tests and benchmarks that compare with them.
+import { parseArgs } from "node:util";
+import { buildAddon } from "./build/addon.js";
+import { BuildError, script } from "./build/commands.js";
+import { compilerVersion } from "./build/compiler.js";
+import { fetchTools } from "./build/debian.js";
+import { findMlir } from "./build/find-mlir.js";
+import { withLock } from "./build/lock.js";
+import { inRoot } from "./build/paths.js";
+import { hasTools, stageMlir, stageTools } from "./build/stage.js";
+import { compileSources, generateBindings } from "./build/typescript.js";
+
+const { values } = parseArgs({ options: { "with-tools": { type: "boolean" } } });
+
+await script(async () => {
+  if (process.platform !== "linux") {
+    throw new BuildError(
+      "mlir-ts builds on Linux only. Use a Debian container or virtual machine.",
+    );
+  }
+  const compiler = compilerVersion();
+  const mlir = await findMlir();
+  if (values["with-tools"] && !hasTools(mlir)) await fetchTools();
+  await withLock(inRoot("build"), async () => {
+    await stageMlir(mlir);
+    await stageTools(mlir);
+    await buildAddon(mlir, compiler);
+    await generateBindings(mlir);
+    await compileSources();
+  });
+});

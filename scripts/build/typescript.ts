@@ -1,0 +1,46 @@
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { run, tsc, typescriptLoader } from "./commands.js";
+import type { Mlir } from "./find-mlir.js";
+import { filesIn, inRoot } from "./paths.js";
+import { withProgress } from "./progress.js";
+import { fingerprint, step, stored } from "./store.js";
+
+const generator = "src/generator/main.ts";
+
+/** Generates the dialects and passes from MLIR's TableGen files. */
+export async function generateBindings(mlir: Mlir): Promise<void> {
+  if (!existsSync(inRoot(generator))) return;
+  const key = fingerprint([mlir.identity], filesIn("src/generator", ".ts"));
+  await step("generated", key, ["generated/dialects"], async () => {
+    const folder = await stored(`generated-${key}`, (draft) => {
+      const args = [
+        "--tblgen",
+        inRoot("build/bin/llvm-tblgen"),
+        "--include",
+        inRoot("build/include"),
+        "--out",
+        draft,
+      ];
+      return withProgress("Generating the dialects and passes", () =>
+        run(process.execPath, [...typescriptLoader, generator, ...args]),
+      );
+    });
+    rmSync(inRoot("generated"), { recursive: true, force: true });
+    cpSync(folder, inRoot("generated"), { recursive: true });
+  });
+}
+
+/** Compiles src/ to dist/. */
+export async function compileSources(): Promise<void> {
+  const sources = filesIn("src", ".ts");
+  const settings = ["tsconfig.base.json", "src/tsconfig.json", "package.json", "package-lock.json"];
+  const key = fingerprint([], [...settings, ...sources, ...filesIn("generated", ".d.ts")]);
+  const outputs = sources
+    .filter((source) => !source.endsWith(".d.ts"))
+    .map((source) => source.replace(/^src(.*)ts$/, "dist$1js"));
+  await step("dist", key, outputs, async () => {
+    // From scratch, so that nothing of a removed source stays behind.
+    rmSync(inRoot("dist"), { recursive: true, force: true });
+    await withProgress("Compiling src/", () => run(process.execPath, [tsc, "-p", "src"]));
+  });
+}

@@ -1,0 +1,74 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { styleText } from "node:util";
+import { UsageError, type Command } from "./command.js";
+
+/** Each is the file of that name in this folder, loaded on use so that `doctor` needs no addon. */
+const summaries = new Map([
+  ["opt", "Run passes on MLIR"],
+  ["run", "Compile MLIR and call a function"],
+  ["translate", "Translate between MLIR and LLVM IR"],
+  ["gen", "Generate typed classes from a dialect's TableGen file"],
+  ["graph", "Draw data flow or control flow as DOT or SVG"],
+  ["doctor", "Check the installation"],
+]);
+
+const help = `Usage: mlir-ts COMMAND [OPTION...]
+
+Commands:
+${[...summaries].map(([name, summary]) => `  ${name.padEnd(11)}${summary}`).join("\n")}
+
+Options:
+  -h, --help  Show this text or, after a command, that command's
+  --version   Show the version
+
+Example:
+  mlir-ts opt --canonicalize input.mlir`;
+
+function version(): string {
+  const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
+function isHelpFlag(argument: string): boolean {
+  return argument === "--help" || argument === "-h";
+}
+
+async function dispatch([name, ...args]: string[]): Promise<number | void> {
+  if (name === undefined)
+    throw new UsageError(`expected a command: ${[...summaries.keys()].join(", ")}`);
+  if (isHelpFlag(name)) return console.log(help);
+  if (name === "--version") return console.log(version());
+  if (!summaries.has(name)) throw new UsageError(`unknown command "${name}"`);
+  const command = (await import(`./${name}.js`)) as Command;
+  return args.some(isHelpFlag) ? console.log(command.help.trim()) : command.run(args);
+}
+
+/** Prints an error, and gives the exit status for it. */
+function report(error: unknown, name = ""): number {
+  const { message, code } = (
+    error instanceof Error ? error : new Error(String(error))
+  ) as NodeJS.ErrnoException;
+  // MLIR's diagnostics bring a label of their own.
+  const labelled = /\berror: /.test(message) ? message : `error: ${message}`;
+  const coloured = process.stderr.isTTY && process.stderr.hasColors();
+  console.error(
+    coloured
+      ? labelled.replace(/\berror:/g, (label) =>
+          styleText("red", label, { stream: process.stderr }),
+        )
+      : labelled,
+  );
+  if (!(error instanceof UsageError || code?.startsWith("ERR_PARSE_ARGS"))) return 1;
+  console.error(`See "mlir-ts ${summaries.has(name) ? `${name} ` : ""}--help".`);
+  return 2;
+}
+
+// A reader that has seen enough, such as `head`, is not a failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  process.exit(error.code === "EPIPE" ? 0 : report(error));
+});
+
+const commandLine = process.argv.slice(2);
+process.exitCode =
+  (await dispatch(commandLine).catch((error: unknown) => report(error, commandLine[0]))) ?? 0;
