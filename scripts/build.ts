@@ -1,8 +1,10 @@
-// Usage: npm run build [-- --with-tools]
-// Each step is skipped when its inputs are unchanged. --with-tools also fetches upstream's
-// mlir-opt and its companions, for the tests and benchmarks that compare with them.
+// Usage: npm run build [-- OPTION...]
+// Each step is skipped when its inputs are unchanged.
+//   --with-tools   also fetch mlir-opt and its companions, for the tests that compare with them
+//   --for-package  leave copies of MLIR's files in build/ in place of links, as npm packs no links
 import { parseArgs } from "node:util";
 import { buildAddon } from "./build/addon.js";
+import { bundleMlir } from "./build/bundle.js";
 import { BuildError, script } from "./build/commands.js";
 import { compilerVersion } from "./build/compiler.js";
 import { fetchTools } from "./build/debian.js";
@@ -12,7 +14,9 @@ import { inRoot } from "./build/paths.js";
 import { hasTools, stageMlir, stageTools } from "./build/stage.js";
 import { compileSources, generateBindings } from "./build/typescript.js";
 
-const { values } = parseArgs({ options: { "with-tools": { type: "boolean" } } });
+const { values } = parseArgs({
+  options: { "with-tools": { type: "boolean" }, "for-package": { type: "boolean" } },
+});
 
 await script(async () => {
   if (process.platform !== "linux") {
@@ -29,5 +33,6 @@ await script(async () => {
     await buildAddon(mlir, compiler);
     await generateBindings(mlir);
     await compileSources();
+    if (values["for-package"]) await bundleMlir(mlir);
   });
 });

@@ -8,6 +8,8 @@ export interface Mlir {
   readonly prefix: string;
   /** Tells builds of MLIR apart, wherever they are installed. */
   readonly identity: string;
+  /** The root of Debian's files, if it was fetched. */
+  readonly fetchedRoot: string | undefined;
   /** Where its libraries and theirs are looked for, ahead of the system's folders. */
   readonly libraryFolders: readonly string[];
 }
@@ -35,11 +37,12 @@ function flawOf(prefix: string): string | undefined {
   return missing.length > 0 ? `lacks ${missing.join(", ")}` : undefined;
 }
 
-function describe(prefix: string, otherLibraryFolders: readonly string[] = []): Mlir {
+function describe(prefix: string, fetchedRoot?: string): Mlir {
   return {
     prefix,
     identity: `${versionAt(prefix)} ${statSync(join(prefix, "lib/libMLIR.so")).size}`,
-    libraryFolders: [join(prefix, "lib"), ...otherLibraryFolders],
+    fetchedRoot,
+    libraryFolders: [join(prefix, "lib"), ...(fetchedRoot ? multiarchFolders(fetchedRoot) : [])],
   };
 }
 
@@ -70,5 +73,5 @@ export async function findMlir(): Promise<Mlir> {
     if (prefix && !flawOf(prefix)) return describe(prefix);
   }
   const root = await fetchMlir();
-  return describe(join(root, debianPrefix), multiarchFolders(root));
+  return describe(join(root, debianPrefix), root);
 }

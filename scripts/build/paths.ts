@@ -17,7 +17,7 @@ export function inRoot(...parts: string[]): string {
   return resolve(root, ...parts);
 }
 
-/** The files under a folder of the checkout with the given ending, sorted, relative to the checkout. */
+/** The files with the given ending under a folder, sorted. Relative paths start at the checkout. */
 export function filesIn(folder: string, ending: string): string[] {
   if (!existsSync(inRoot(folder))) return [];
   return readdirSync(inRoot(folder), { recursive: true, encoding: "utf8" })

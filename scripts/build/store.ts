@@ -76,6 +76,15 @@ export async function trimStore(folder = storeFolder, limitBytes = storeLimitByt
   });
 }
 
+function stampOf(name: string): string {
+  return inRoot("build/stamps", name);
+}
+
+/** Makes the next build repeat a step. */
+export function forgetStep(name: string): void {
+  fs.rmSync(stampOf(name), { force: true });
+}
+
 /** Runs `make` unless it last finished with the same `key` and its `outputs` are still there. */
 export async function step(
   name: string,
@@ -83,10 +92,10 @@ export async function step(
   outputs: readonly string[],
   make: () => Promise<void>,
 ): Promise<void> {
-  const stamp = inRoot("build/stamps", name);
+  const stamp = stampOf(name);
   const present = [stamp, ...outputs].every((path) => fs.existsSync(inRoot(path)));
   if (present && fs.readFileSync(stamp, "utf8") === key) return;
-  fs.rmSync(stamp, { force: true });
+  forgetStep(name);
   await make();
   fs.mkdirSync(dirname(stamp), { recursive: true });
   fs.writeFileSync(stamp, key);

@@ -1,0 +1,142 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { typescriptLoader } from "../../scripts/build/commands.js";
+import { findMlir } from "../../scripts/build/find-mlir.js";
+import { inRoot } from "../../scripts/build/paths.js";
+import { ensureFolder, trimStore } from "../../scripts/build/store.js";
+import { runFile, temporaryFolder } from "../support/child.js";
+
+type Folder = ReturnType<typeof temporaryFolder>;
+
+function fakeTool(folder: Folder, name: string, script: string): void {
+  fs.chmodSync(folder.write(`bin/${name}`, `#!/bin/sh\n${script}\n`), 0o755);
+}
+
+function fakeMlir(folder: Folder, name: string, version: string): string {
+  folder.write(
+    `${name}/include/llvm/Config/llvm-config.h`,
+    `#define LLVM_VERSION_STRING "${version}"`,
+  );
+  for (const file of [
+    "include/mlir/IR/OpBase.td",
+    "lib/libMLIR.so",
+    "lib/libLLVM.so",
+    "bin/llvm-tblgen",
+  ]) {
+    folder.write(`${name}/${file}`, "");
+  }
+  return join(folder.path, name);
+}
+
+/** Builds on a system that has only a compiler and the folder's tools, and gives the complaint. */
+function failedBuild(folder: Folder, env: NodeJS.ProcessEnv = {}): string {
+  fakeTool(folder, "c++", "echo 12.2.0");
+  const system = {
+    PATH: join(folder.path, "bin"),
+    MLIR_TS_CACHE: join(folder.path, "cache"),
+    MLIR_PREFIX: "",
+    CXX: "",
+  };
+  const { status, stderr } = runFile("scripts/build.ts", [], { env: { ...system, ...env } });
+  expect(status).toBe(1);
+  expect(stderr).not.toMatch(/^\s+at /m);
+  return stderr;
+}
+
+describe("set-up says what to do about", () => {
+  test("a missing compiler", () => {
+    using folder = temporaryFolder();
+    expect(failedBuild(folder, { CXX: "absent++" })).toMatch(
+      /"absent\+\+" was not found[^]*install g\+\+/,
+    );
+  });
+
+  test("a wrong version of MLIR", () => {
+    using folder = temporaryFolder();
+    const MLIR_PREFIX = fakeMlir(folder, "old", "19.1.7");
+    expect(failedBuild(folder, { MLIR_PREFIX })).toMatch(
+      /LLVM 19\.1\.7, but mlir-ts needs 22[^]*unset it/,
+    );
+  });
+
+  test("an LLVM without MLIR", () => {
+    using folder = temporaryFolder();
+    const MLIR_PREFIX = fakeMlir(folder, "llvm", "22.1.0");
+    fs.rmSync(join(MLIR_PREFIX, "lib/libMLIR.so"));
+    expect(failedBuild(folder, { MLIR_PREFIX })).toContain("lacks lib/libMLIR.so.");
+  });
+
+  test("a system without apt", () => {
+    using folder = temporaryFolder();
+    expect(failedBuild(folder)).toMatch(/no apt-get[^]*set MLIR_PREFIX/);
+  });
+
+  test("a system without the packages", () => {
+    using folder = temporaryFolder();
+    fakeTool(folder, "apt-get", "echo apt 2.6");
+    fakeTool(folder, "apt-cache", "true");
+    expect(failedBuild(folder)).toMatch(/do not offer libmlir-22[^]*apt\.llvm\.org/);
+    expect(fs.readdirSync(join(folder.path, "cache"))).toEqual([]);
+  });
+});
+
+test("MLIR_PREFIX comes first, then llvm-config-22, then llvm-config", async ({
+  onTestFinished,
+}) => {
+  using folder = temporaryFolder();
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [named, versioned, plain] = ["a", "b", "c"].map((name) => fakeMlir(folder, name, "22.1.8"));
+  fakeTool(folder, "llvm-config-22", `echo '${versioned}'`);
+  fakeTool(folder, "llvm-config", `echo '${plain}'`);
+  vi.stubEnv("PATH", join(folder.path, "bin"));
+  vi.stubEnv("MLIR_PREFIX", named);
+  expect((await findMlir()).prefix).toBe(named);
+  vi.stubEnv("MLIR_PREFIX", "");
+  expect((await findMlir()).prefix).toBe(versioned);
+  fs.rmSync(join(folder.path, "bin/llvm-config-22"));
+  expect((await findMlir()).prefix).toBe(plain);
+});
+
+describe("the store", () => {
+  test("recovers from a build that was killed half way", async () => {
+    using folder = temporaryFolder();
+    const entry = join(folder.path, "entry");
+    const program = folder.write(
+      "interrupted.ts",
+      `import { writeFileSync } from "node:fs";
+       import { ensureFolder } from ${JSON.stringify(inRoot("scripts/build/store.ts"))};
+       await ensureFolder(process.argv[2], (draft) => {
+         writeFileSync(draft + "/half", "");
+         process.kill(process.pid, "SIGKILL");
+       });`,
+    );
+    const [, signal] = await once(
+      spawn(process.execPath, [...typescriptLoader, program, entry]),
+      "exit",
+    );
+    expect(signal).toBe("SIGKILL");
+    await ensureFolder(entry, (draft) => fs.promises.writeFile(join(draft, "whole"), ""));
+    expect(fs.readdirSync(entry)).toEqual(["whole"]);
+  });
+
+  test("fills an entry once when two builds want it", async () => {
+    using folder = temporaryFolder();
+    const fill = vi.fn((draft: string) => fs.promises.writeFile(join(draft, "unit.o"), ""));
+    await Promise.all([1, 2].map(() => ensureFolder(join(folder.path, "entry"), fill)));
+    expect(fill).toHaveBeenCalledOnce();
+  });
+
+  test("drops the least recently used entries when it is full", async () => {
+    using folder = temporaryFolder();
+    for (const [name, daysAgo] of Object.entries({ a: 3, b: 1, c: 2, d: 0 })) {
+      folder.write(`${name}/unit.o`, new Uint8Array(100));
+      const used = new Date(Date.now() - daysAgo * 86_400_000);
+      fs.utimesSync(join(folder.path, name), used, used);
+    }
+    await trimStore(folder.path, 250);
+    expect(fs.readdirSync(folder.path)).toEqual(["b", "d"]);
+  });
+});
