@@ -25,14 +25,16 @@ const compileFlags = [
   "-isystemnode_modules/node-api-headers/include",
 ];
 
-// An old-style rpath also serves the libraries that our libraries load.
 const linkFlags = [
   "-shared",
   "-pthread",
   "-Lbuild/lib",
   "-lMLIR",
   "-lLLVM",
+  // An old-style rpath also serves the libraries that our libraries load.
   "-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib",
+  // Node unloads an addon that only a finished worker used, though our threads still run its code.
+  "-Wl,-z,nodelete",
 ];
 
 /** `file` and the headers of the project that it includes, however indirectly. */
