@@ -1,0 +1,148 @@
+// The JavaScript half of the handle table in native/forest.h.
+import { readIds, word, words } from "../native/addon.js";
+import { native } from "../native/ir.js";
+import type { Sources } from "./diagnostics.js";
+import { InvalidHandleError } from "./errors.js";
+import type { ContextState, Failure } from "./state.js";
+import type { Value } from "./value.js";
+
+/** One op, region, block or block argument that JavaScript has seen. */
+export class Handle {
+  forest: Forest;
+  slot: number;
+  /** The public object. An op that was only seen as the owner of a value has none yet. */
+  object: object | undefined = undefined;
+  /** An op's first result or a block argument, and an op's other results, once asked for. */
+  value: Value | undefined = undefined;
+  laterResults: (Value | undefined)[] | undefined = undefined;
+
+  constructor(forest: Forest, slot: number) {
+    this.forest = forest;
+    this.slot = slot;
+  }
+}
+
+const collected = new FinalizationRegistry<number>((id) => native.destroyForest(id));
+const graves = new WeakMap<ContextState, Map<string, Forest>>();
+
+/**
+ * Top-level ops that may point into one another, and the handles inside them. Each handle keeps its
+ * forest alive, nothing else does, and a collected forest frees its IR.
+ */
+export class Forest {
+  readonly state: ContextState;
+  readonly id: number;
+  /** Set only in a grave: the forest to which ended handles are moved, one for each cause. */
+  readonly ending: string | undefined;
+  /** By slot. Slot 0 means none. */
+  readonly handles: (Handle | undefined)[] = [undefined];
+  sources: Sources | undefined = undefined;
+
+  private constructor(state: ContextState, id: number, ending: string | undefined) {
+    this.state = state;
+    this.id = id;
+    this.ending = ending;
+  }
+
+  /** Calls `plant` to put a first op in a new forest, which is freed if that throws. */
+  static create<Planted>(state: ContextState, plant: (forest: Forest) => Planted): Planted {
+    const forest = new Forest(state, native.createForest(state.id), undefined);
+    collected.register(forest, forest.id, forest);
+    try {
+      return plant(forest);
+    } catch (error) {
+      forest.#free();
+      throw error;
+    }
+  }
+
+  #free(): void {
+    collected.unregister(this);
+    native.destroyForest(this.id);
+  }
+
+  handle(slot: number): Handle {
+    const { handles } = this;
+    // A write past the end would make the array sparse, and so slow.
+    while (handles.length < slot) handles.push(undefined);
+    return (handles[slot] ??= new Handle(this, slot));
+  }
+
+  /** Ends the handles that the addon has ended. `cause` reads like "it was erased". */
+  sweep(cause: string): void {
+    for (;;) {
+      words[0] = this.id;
+      native.takeEnded();
+      const count = word(0);
+      const grave = count > 0 ? this.#grave(cause) : this;
+      for (let i = 0; i < count; i++) {
+        const slot = word(2 + i);
+        const handle = this.handles[slot];
+        if (handle === undefined) continue;
+        handle.forest = grave;
+        this.handles[slot] = undefined;
+      }
+      if (count < words.length - 2) break;
+    }
+    if (word(1) === 0) this.#free();
+  }
+
+  #grave(cause: string): Forest {
+    let byCause = graves.get(this.state);
+    if (byCause === undefined) graves.set(this.state, (byCause = new Map()));
+    let grave = byCause.get(cause);
+    if (grave === undefined) byCause.set(cause, (grave = new Forest(this.state, 0, cause)));
+    return grave;
+  }
+
+  /** Ends a native call on this forest that may have emitted diagnostics. */
+  conclude(succeeded: boolean, failure: Failure): void {
+    this.state.conclude(succeeded, failure, this.sources);
+  }
+
+  /** One forest with the IR of both. The handles of the smaller get new slots. */
+  merge(other: Forest): Forest {
+    if (other === this) return this;
+    const keepsThis =
+      native.isTransforming(this.id) ||
+      (this.handles.length >= other.handles.length && !native.isTransforming(other.id));
+    const [kept, absorbed] = keepsThis ? [this, other] : [other, this];
+    const slots = readIds(native.mergeForests(kept.id, absorbed.id));
+    collected.unregister(absorbed);
+    for (const handle of absorbed.handles) {
+      if (handle === undefined) continue;
+      handle.forest = kept;
+      handle.slot = slots[handle.slot] ?? 0;
+      while (kept.handles.length < handle.slot) kept.handles.push(undefined);
+      kept.handles[handle.slot] = handle;
+    }
+    if (absorbed.sources !== undefined) {
+      kept.sources = new Map([...absorbed.sources, ...(kept.sources ?? [])]);
+    }
+    return kept;
+  }
+}
+
+export function isLive({ forest }: Handle): boolean {
+  return forest.ending === undefined && forest.state.refusal === undefined;
+}
+
+/** Why a handle that is not live cannot be used. `what` reads like "the block". */
+export function notLive({ forest }: Handle, what: string): Error {
+  if (forest.ending === undefined && forest.state.refusal) return forest.state.refusal(what);
+  return new InvalidHandleError(`${what} is no longer valid: ${forest.ending}`);
+}
+
+/** Whether a handle has ended for good, rather than being out of reach while a pass runs. */
+export function hasEnded(handle: Handle): boolean {
+  return !isLive(handle) && notLive(handle, "") instanceof InvalidHandleError;
+}
+
+/** Merges the forest of `handle`, argument `name`, with `forest`: the two are about to be linked. */
+export function link(forest: Forest, handle: Handle, name: string): Forest {
+  if (handle.forest === forest) return forest;
+  if (handle.forest.state !== forest.state) {
+    throw new TypeError(`${name} belongs to another context`);
+  }
+  return forest.merge(handle.forest);
+}

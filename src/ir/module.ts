@@ -1,0 +1,118 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+import { readFileSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { native } from "../native/ir.js";
+import { expectOptions, expectString, wrongArgument } from "./arguments.js";
+import type { Block } from "./block.js";
+import type { Context } from "./context.js";
+import { createOperation } from "./creation.js";
+import { LimitError, MlirError, ParseError, VerificationError } from "./errors.js";
+import { Forest, hasEnded } from "./forest.js";
+import { HANDLE } from "./keys.js";
+import { type Location, toLocation, unknownLocation } from "./location.js";
+import { live, operationAt, optionalOperationAt } from "./objects.js";
+import { operationKind, registerOperationClass } from "./operation-kind.js";
+import { Operation } from "./operation.js";
+import { stateOf } from "./state.js";
+import type { notOneResult } from "./value.js";
+
+export interface ParseOptions {
+  /** The file name in locations and diagnostics. `"<input>"` by default. */
+  readonly filename?: string | undefined;
+}
+
+/** MLIR keeps offsets into a source in 32 bits. */
+const largestSource = 2 ** 31 - 1;
+
+function checkSize(size: number, filename: string): void {
+  if (size > largestSource) {
+    throw new LimitError(`${filename} has ${size} bytes, past the limit of ${largestSource}`);
+  }
+}
+
+function asModule(op: Operation): Module {
+  if (op instanceof Module) return op;
+  throw new MlirError(`expected a module, but got '${op.name}'`);
+}
+
+/** A `builtin.module`: the usual top-level operation. */
+export class Module extends Operation {
+  declare readonly [notOneResult]: true;
+
+  static empty(context: Context, location?: Location): Module {
+    const state = stateOf(context);
+    const module = createOperation(undefined, operationKind("builtin.module"), {
+      location:
+        location === undefined ? unknownLocation(state) : toLocation(state, location, "location"),
+      operands: [],
+      results: [],
+      attributes: [],
+      regions: [undefined],
+      successors: [],
+      properties: undefined,
+    });
+    module.regions[0]?.addBlock();
+    return asModule(module);
+  }
+
+  /** Reads and verifies MLIR text or bytecode. Top-level operations are put in a module. */
+  static parse(context: Context, source: string | Uint8Array, options: ParseOptions = {}): Module {
+    if (typeof source !== "string" && !(source instanceof Uint8Array)) {
+      throw wrongArgument("source", "a string or a Uint8Array", source);
+    }
+    const { filename = "<input>" } = expectOptions(options, "options", ["filename"]);
+    checkSize(source.length, expectString(filename, "filename"));
+    const bytes = typeof source === "string" ? Buffer.from(source) : source;
+    return Forest.create(stateOf(context), (forest) => {
+      forest.sources = new Map([[filename, bytes]]);
+      const slot = native.parseModule(forest.id, bytes, filename);
+      forest.conclude(slot !== 0, { error: ParseError });
+      const module = asModule(operationAt(forest, slot));
+      module.verify();
+      return module;
+    });
+  }
+
+  /** Reads and verifies a file of MLIR text or bytecode. */
+  static read(context: Context, path: string | URL): Module {
+    const filename = path instanceof URL ? fileURLToPath(path) : expectString(path, "path");
+    checkSize(statSync(filename).size, filename);
+    return Module.parse(context, readFileSync(filename), { filename });
+  }
+
+  /** The block that holds the module's operations. */
+  get body(): Block {
+    const body = this.regions[0]?.blocks[0];
+    if (body === undefined) throw new VerificationError("'builtin.module' has no body");
+    return body;
+  }
+
+  /** The operation in the body that has this symbol name. */
+  lookup(symbol: string): Operation | undefined {
+    const { forest, slot } = live(this);
+    const name = forest.state.identifier(expectString(symbol, "symbol"));
+    return optionalOperationAt(forest, native.lookupSymbol(forest.id, slot, name));
+  }
+
+  /** Frees the module at once, with the detached operations that use its values. May be repeated. */
+  dispose(): void {
+    if (hasEnded(this[HANDLE])) return;
+    const { forest, slot } = live(this);
+    if (forest.state.walks.some((root) => root.isValid && this.isAncestorOf(root))) {
+      throw new MlirError("cannot dispose of a module while a walk is running in it");
+    }
+    try {
+      const disposed = native.disposeModule(forest.id, slot);
+      if (!disposed)
+        forest.conclude(false, { error: MlirError, summary: "cannot dispose of the module" });
+    } finally {
+      forest.sweep("its module was disposed of");
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+registerOperationClass("builtin.module", Module);

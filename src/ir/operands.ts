@@ -1,0 +1,50 @@
+// Operands and results by position, without the arrays that the public getters make.
+import { word, words } from "../native/addon.js";
+import { native } from "../native/ir.js";
+import { link } from "./forest.js";
+import { HANDLE } from "./keys.js";
+import { live, readCounts, referenceTo, valueOf } from "./objects.js";
+import type { Operation } from "./operation.js";
+import type { Value } from "./value.js";
+
+export function operandCount(op: Operation): number {
+  readCounts(live(op));
+  return word(0);
+}
+
+export function resultCount(op: Operation): number {
+  readCounts(live(op));
+  return word(1);
+}
+
+/** Undefined if there is no such operand. */
+export function operandAt(op: Operation, index: number): Value | undefined {
+  const { forest, slot } = live(op);
+  words[0] = forest.id;
+  words[1] = slot;
+  words[2] = index;
+  native.operandAt();
+  const owner = word(0);
+  return owner === 0 ? undefined : valueOf(forest.handle(owner), word(1));
+}
+
+/** Undefined if there is no such result. */
+export function resultAt(op: Operation, index: number): Value | undefined {
+  const handle = live(op);
+  // An op's results are fixed, so one that was seen before is still there.
+  if (index === 0 && handle.value !== undefined) return handle.value;
+  readCounts(handle);
+  return index >= 0 && index < word(1) ? valueOf(handle, index) : undefined;
+}
+
+/** Replaces `count` operands from `start` by `values`. */
+export function spliceOperands(
+  op: Operation,
+  start: number,
+  count: number,
+  values: readonly Value[],
+): void {
+  let { forest } = live(op);
+  for (const value of values) forest = link(forest, live(value), "an operand");
+  native.spliceOperands(forest.id, op[HANDLE].slot, start, count, values.map(referenceTo));
+}

@@ -1,0 +1,31 @@
+import { native } from "../native/context.js";
+import { expectInterned, Interned, InternedClasses } from "./interned.js";
+import { ID, STATE } from "./keys.js";
+import type { ContextState } from "./state.js";
+
+/** The type of a value. Each builtin kind has a subclass; `context.type(text)` makes any type. */
+export class Type extends Interned {
+  declare private readonly typeBrand: never;
+
+  /** The MLIR text. */
+  override toString(): string {
+    return native.typeText(this[STATE].usable().id, this[ID]);
+  }
+}
+
+/** A type or, where a context is at hand, its MLIR text. */
+export type TypeLike = Type | string;
+
+export const typeClasses: InternedClasses<Type> = new InternedClasses(Type);
+
+export function typeOfId(state: ContextState, id: number): Type {
+  return (state.types[id] ??= typeClasses.instantiate(native.typeKind(state.id, id), state, id));
+}
+
+/** With no `state`, a type of any live context will do, and text will not. */
+export function toType(state: ContextState | undefined, type: unknown, name: string): Type {
+  if (typeof type === "string" && state !== undefined) {
+    return typeOfId(state, state.parse(type, state.parsedTypes, native.typeFromText));
+  }
+  return expectInterned(state, type, Type, name, state ? "a Type or its text" : "a Type");
+}

@@ -1,0 +1,75 @@
+import { readIds } from "../native/addon.js";
+import { native } from "../native/ir.js";
+import {
+  expectFunction,
+  expectOneOf,
+  expectOptions,
+  rejectPromise,
+  wrongArgument,
+} from "./arguments.js";
+import type { ClassOf } from "./class-registry.js";
+import { isLive } from "./forest.js";
+import { HANDLE, KIND } from "./keys.js";
+import { live, operationsIn } from "./objects.js";
+import type { OperationKind } from "./operation-kind.js";
+import type { Operation } from "./operation.js";
+
+export interface WalkOptions {
+  /** Whether an op is visited after (the default) or before the ops inside it. */
+  readonly order?: "pre" | "post" | undefined;
+}
+
+/** Undefined for `Operation` itself, which stands for every kind. */
+export function kindOfClass(
+  opClass: ClassOf<Operation>,
+  base: ClassOf<Operation>,
+  name: string,
+): OperationKind | undefined {
+  if (opClass === base) return undefined;
+  const kind = (opClass as ClassOf<Operation | undefined> | undefined)?.prototype?.[KIND];
+  if (kind === undefined) throw wrongArgument(name, "the class of an operation", opClass);
+  return kind;
+}
+
+/** The ops in `root`, and `root` itself, in post-order. */
+export function operationsWithin(root: Operation): Operation[] {
+  const { forest, slot } = live(root);
+  return operationsIn(forest, readIds(native.walkOrder(forest.id, slot, false, undefined)));
+}
+
+/** The ops are listed first, in one call, so the callback is free to change the IR. */
+export function walk(
+  root: Operation,
+  only: OperationKind | undefined,
+  visit: (op: Operation) => unknown,
+  options: WalkOptions = {},
+): void {
+  expectFunction(visit, "visit");
+  const { order = "post" } = expectOptions(options, "options", ["order"]);
+  const preOrder = expectOneOf(order, "order", ["pre", "post"]) === "pre";
+  const { forest, slot } = live(root);
+  const { state } = forest;
+  const ids = readIds(
+    native.walkOrder(forest.id, slot, preOrder, only && state.identifier(only.name)),
+  );
+  const ops = operationsIn(forest, ids, preOrder ? 3 : 2);
+
+  state.walks.push(root);
+  try {
+    for (let i = 0; i < ops.length; i++) {
+      const op = ops[i];
+      if (op === undefined) break;
+      if (!isLive(op[HANDLE])) {
+        state.usable();
+        continue;
+      }
+      const outcome = visit(op);
+      if (outcome === undefined) continue;
+      if (outcome === "stop") return;
+      if (outcome === "skip" && preOrder) i = (ids[3 * i + 2] ?? 0) - 1;
+      rejectPromise(outcome, "the callback of a walk");
+    }
+  } finally {
+    state.walks.pop();
+  }
+}

@@ -1,0 +1,27 @@
+import { addonAs } from "./addon.js";
+
+/** Severity, location, message and notes. */
+export type Report = readonly [number, number, string, readonly Report[]];
+
+/** native/context.cpp. Contexts, types, attributes, locations and op names cross as ids. */
+interface ContextExports {
+  createContext(allowUnregisteredDialects: boolean, threads: boolean): number;
+  destroyContext(context: number): void;
+  loadDialect(context: number, name: string): boolean;
+  availableDialects(context: number): string[];
+  takeReports(context: number): Report[] | undefined;
+  typeFromText(context: number, text: string): number;
+  attributeFromText(context: number, text: string): number;
+  typeText(context: number, type: number): string;
+  attributeText(context: number, attribute: number): string;
+  typeKind(context: number, type: number): string;
+  attributeKind(context: number, attribute: number): string;
+  identifier(context: number, name: string): number;
+  unknownLocation(context: number): number;
+  fileLocation(context: number, name: string, line: number, column: number): number;
+  locationPosition(context: number, location: number): [string, number, number] | undefined;
+  internOperationName(context: number, name: string): number;
+  operationNameText(context: number, name: number): string;
+}
+
+export const native: ContextExports = addonAs<ContextExports>();

@@ -1,0 +1,115 @@
+import { addonAs, type Ids } from "./addon.js";
+
+/**
+ * Ops, regions and blocks cross as slots of a forest, where 0 is none, and a value as the number
+ * that `referenceTo` gives. An export with no parameters is a fast one: see `words`.
+ */
+interface IrExports {
+  // native/forest.cpp
+  createForest(context: number): number;
+  destroyForest(forest: number): void;
+  isTransforming(forest: number): boolean;
+  mergeForests(forest: number, other: number): Ids;
+  takeEnded(): void;
+
+  // native/navigation.cpp
+  operationName(): void;
+  operationCounts(): void;
+  operandAt(): void;
+  valueType(): void;
+  operandsOf(forest: number, op: number): Ids;
+  argumentsOf(forest: number, block: number): Ids;
+  operationsOf(forest: number, block: number): Ids;
+  regionsOf(forest: number, op: number): Ids;
+  successorsOf(forest: number, op: number): Ids;
+  blocksOf(forest: number, region: number): Ids;
+  predecessorsOf(forest: number, block: number): Ids;
+  usesOf(forest: number, value: number): Ids;
+  hasUses(forest: number, value: number): boolean;
+  walkOrder(forest: number, root: number, preOrder: boolean, only: number | undefined): Ids;
+  parentOfOperation(forest: number, op: number): number;
+  parentOfRegion(forest: number, region: number): number;
+  parentOfBlock(forest: number, block: number): number;
+  blockOf(forest: number, op: number): number;
+  neighbourOf(forest: number, op: number, following: boolean): number;
+  firstOperationOf(forest: number, block: number): number;
+  terminatorOf(forest: number, block: number): number;
+  placeOfArgument(forest: number, value: number): [block: number, index: number];
+  operationLocation(forest: number, op: number): number;
+  valueLocation(forest: number, value: number): number;
+  isRegistered(forest: number, op: number): boolean;
+  isAncestor(forest: number, op: number, other: number): boolean;
+  isBeforeInBlock(forest: number, op: number, other: number): boolean;
+
+  // native/creation.cpp and native/linalg-body.cpp
+  createOperation(): void;
+  isSelfContained(forest: number, op: number): boolean;
+  cloneOperation(forest: number, op: number, targetForest: number): number;
+  fillLinalgBody(forest: number, op: number): boolean;
+
+  // native/editing.cpp. A place is a block's slot, or minus the slot of the op to go before.
+  moveOperation(forest: number, op: number, place: number): void;
+  detachOperation(forest: number, op: number): void;
+  eraseOperation(): void;
+  disposeModule(forest: number, op: number): boolean;
+  createRegion(forest: number): number;
+  takeBlocks(forest: number, target: number, source: number): void;
+  addBlock(forest: number, region: number, types: number[], locations: number[]): number;
+  splitBlock(forest: number, block: number, op: number): number;
+  eraseBlock(forest: number, block: number): void;
+  addArgument(forest: number, block: number, type: number, location: number): number;
+  eraseArgument(forest: number, block: number, index: number): void;
+  setOperand(forest: number, op: number, index: number, value: number): void;
+  spliceOperands(forest: number, op: number, start: number, count: number, values: number[]): void;
+  setSuccessor(forest: number, op: number, index: number, block: number): void;
+  replaceAllUses(forest: number, from: number, to: number): void;
+  setValueType(forest: number, value: number, type: number): void;
+  setOperationLocation(forest: number, op: number, location: number): void;
+
+  // native/named-attributes.cpp
+  getAttribute(): void;
+  setAttribute(
+    forest: number,
+    op: number,
+    name: number,
+    discardable: boolean,
+    value: number | undefined,
+  ): number;
+  listAttributes(forest: number, op: number, discardable: boolean): [string, number][];
+  getProperties(forest: number, op: number): number;
+
+  // native/verification.cpp and native/text.cpp
+  verifyOperation(forest: number, op: number, again: boolean): boolean;
+  emitDiagnostic(forest: number, op: number, severity: number, message: string): void;
+  parseModule(forest: number, source: Uint8Array, filename: string): number;
+  printOperation(
+    forest: number,
+    op: number,
+    switches: number,
+    ...limits: (number | undefined)[]
+  ): string;
+  printBlock(forest: number, block: number): string;
+  printValue(forest: number, value: number): string;
+  writeBytecode(forest: number, op: number, version: number | undefined): Uint8Array | undefined;
+
+  // native/analyses.cpp
+  hasTrait(forest: number, op: number, trait: string): boolean;
+  memoryEffects(
+    forest: number,
+    op: number,
+  ): ["read" | "write" | "allocate" | "free", number, string][] | undefined;
+  lookupSymbol(forest: number, table: number, name: number): number;
+  symbolUses(forest: number, symbol: number, scope: number): [number, number][] | undefined;
+  replaceSymbolUses(forest: number, symbol: number, name: number, scope: number): boolean;
+  operationDominates(forest: number, first: number, second: number, post: boolean): boolean;
+  blockDominates(forest: number, first: number, second: number, post: boolean): boolean;
+  areEquivalent(
+    forest: number,
+    first: number,
+    otherForest: number,
+    second: number,
+    compareLocations: boolean,
+  ): boolean;
+}
+
+export const native: IrExports = addonAs<IrExports>();
