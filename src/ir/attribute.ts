@@ -4,7 +4,7 @@ import type { ContextState } from "./state.js";
 
 /** Constant data. Each builtin kind has a subclass; `context.attribute(text)` makes any attribute. */
 export class Attribute extends Interned {
-  declare private readonly attributeBrand: never;
+  declare protected readonly attributeBrand: never;
 }
 
 /** An attribute or, where a context is at hand, its MLIR text. */

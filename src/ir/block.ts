@@ -29,7 +29,7 @@ import type { BlockArgument } from "./value.js";
 export class Block {
   /** @internal */
   declare readonly [HANDLE]: Handle;
-  declare private readonly blockBrand: never;
+  declare protected readonly blockBrand: never;
 
   private constructor(handle: never) {
     this[HANDLE] = expectHandle(handle);

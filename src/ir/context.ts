@@ -42,7 +42,7 @@ function disposed(what: string): Error {
 export class Context {
   /** @internal */
   declare readonly [STATE]: ContextState;
-  declare private readonly contextBrand: never;
+  declare protected readonly contextBrand: never;
 
   constructor(options: ContextOptions = {}) {
     const {

@@ -48,7 +48,7 @@ export class Operation {
   declare readonly [HANDLE]: Handle;
   /** @internal */
   declare readonly [KIND]: OperationKind;
-  declare private readonly operationBrand: never;
+  declare protected readonly operationBrand: never;
 
   protected constructor(handle: never) {
     this[HANDLE] = expectHandle(handle);

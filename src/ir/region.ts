@@ -23,7 +23,7 @@ import { toType, type TypeLike } from "./type.js";
 export class Region {
   /** @internal */
   declare readonly [HANDLE]: Handle;
-  declare private readonly regionBrand: never;
+  declare protected readonly regionBrand: never;
 
   private constructor(handle: never) {
     this[HANDLE] = expectHandle(handle);

@@ -5,7 +5,7 @@ import type { ContextState } from "./state.js";
 
 /** The type of a value. Each builtin kind has a subclass; `context.type(text)` makes any type. */
 export class Type extends Interned {
-  declare private readonly typeBrand: never;
+  declare protected readonly typeBrand: never;
 
   /** The MLIR text. */
   override toString(): string {

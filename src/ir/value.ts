@@ -53,7 +53,7 @@ export abstract class Value {
   declare readonly [HANDLE]: Handle;
   /** @internal */
   declare readonly [INDEX]: number;
-  declare private readonly valueBrand: never;
+  declare protected readonly valueBrand: never;
 
   protected constructor(...internal: never[]);
   protected constructor(handle?: Handle, index = 0) {

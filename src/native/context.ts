@@ -10,8 +10,8 @@ interface ContextExports {
   loadDialect(context: number, name: string): boolean;
   availableDialects(context: number): string[];
   takeReports(context: number): Report[] | undefined;
-  typeFromText(context: number, text: string): number;
-  attributeFromText(context: number, text: string): number;
+  typeFromText: (context: number, text: string) => number;
+  attributeFromText: (context: number, text: string) => number;
   typeText(context: number, type: number): string;
   attributeText(context: number, attribute: number): string;
   typeKind(context: number, type: number): string;
