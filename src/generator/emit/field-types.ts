@@ -1,0 +1,114 @@
+/** The TypeScript types that fields give and take. */
+
+import type { Arity } from "../description.js";
+import type { AttributeModel } from "../model/attributes.js";
+import { isHolder, type FieldModel } from "../model/fields.js";
+import type { Scope } from "./scope.js";
+
+export const mixedOutput = "readonly (number | bigint | ir.Value)[]";
+export const mixedInput = "readonly (number | bigint | ir.ValueLike)[]";
+
+const outputs = {
+  operand: "ir.Value",
+  result: "ir.OperationResult",
+  region: "ir.Region",
+  successor: "ir.Block",
+};
+const inputs = {
+  operand: "ir.ValueLike",
+  result: "ir.TypeLike",
+  region: "ir.Region",
+  successor: "ir.Block",
+};
+
+export function listOf(type: string): string {
+  return type.includes(" ") ? `readonly (${type})[]` : `readonly ${type}[]`;
+}
+
+function repeated(type: string, arity: Arity): string {
+  if (arity === "nested") return listOf(listOf(type));
+  return arity === "variadic" ? listOf(type) : type;
+}
+
+/** What a field's getter gives. */
+export function outputType(field: FieldModel, scope: Scope): string {
+  if (isHolder(field) && field.holds.kind === "unit") return "boolean";
+  const type = isHolder(field)
+    ? attributeOutput(field.holds, scope)
+    : repeated(outputs[field.kind], field.arity);
+  return field.arity === "optional" ? `${type} | undefined` : type;
+}
+
+/** What a field takes when it is given. */
+export function inputType(field: FieldModel, scope: Scope): string {
+  if (!isHolder(field)) return repeated(inputs[field.kind], field.arity);
+  const type = attributeInput(field.holds, scope);
+  return field.typedBy === undefined ? type : `ods.Literal | ${type}`;
+}
+
+/** Whether `create` needs the field. */
+export function isRequired(field: FieldModel, infers: boolean): boolean {
+  if (field.arity !== "single" || field.kind === "region") return false;
+  return field.kind !== "result" || !(infers || field.rules !== undefined);
+}
+
+const attributeClasses = {
+  unit: "UnitAttribute",
+  boolean: "BoolAttribute",
+  integer: "IntegerAttribute",
+  float: "FloatAttribute",
+  string: "StringAttribute",
+  symbol: "SymbolRefAttribute",
+  type: "TypeAttribute",
+  array: "ArrayAttribute",
+  dictionary: "DictionaryAttribute",
+  denseArray: "DenseArrayAttribute",
+  denseElements: "DenseElementsAttribute",
+  affineMap: "AffineMapAttribute",
+  integerSet: "IntegerSetAttribute",
+};
+
+export function attributeOutput(model: AttributeModel, scope: Scope): string {
+  if (model.kind === "any") return scope.className(model.cppType) ?? "ir.Attribute";
+  if (model.kind === "symbol" && model.flat) return "ir.FlatSymbolRefAttribute";
+  if (model.kind !== "enum") return `ir.${attributeClasses[model.kind]}`;
+  return model.separator === undefined ? scope.enumName(model) : listOf(scope.enumName(model));
+}
+
+export function attributeInput(model: AttributeModel, scope: Scope): string {
+  return [...plainInputs(model, scope), "ir.Attribute"].join(" | ");
+}
+
+function plainInputs(model: AttributeModel, scope: Scope): string[] {
+  switch (model.kind) {
+    case "enum":
+      return [...new Set([scope.enumName(model), attributeOutput(model, scope)])];
+    case "unit":
+      return ["boolean"];
+    case "boolean":
+      return ["boolean", "string"];
+    case "integer":
+      return ["number", "bigint", "string"];
+    case "float":
+      return ["number", "string"];
+    case "symbol":
+      return model.flat ? ["string"] : ["string", "readonly string[]"];
+    case "type":
+      return ["ir.TypeLike"];
+    case "array":
+      return [listOf(attributeInput(model.element, scope)), "string"];
+    case "dictionary":
+      return ["{ readonly [name: string]: ir.Attribute | string }", "string"];
+    case "denseArray":
+    case "denseElements":
+      if (model.elementType === undefined) return ["string"];
+      return [`ArrayLike<${model.elementType === "i1" ? "boolean" : "number | bigint"}>`, "string"];
+    case "affineMap":
+      return ["ir.AffineMap", "string"];
+    case "integerSet":
+      return ["ir.IntegerSet", "string"];
+    case "any":
+    case "string":
+      return ["string"];
+  }
+}

@@ -1,0 +1,181 @@
+/** The declaration of one op: its class, the fields that it is made from, and its factory. */
+
+import { isHolder, type FieldModel } from "../model/fields.js";
+import type { OperationModel } from "../model/operations.js";
+import { removerName } from "../naming.js";
+import { inputType, isRequired, mixedInput, mixedOutput, outputType } from "./field-types.js";
+import type { Scope } from "./scope.js";
+import { block, docComment, exported, literal, localName, stringUnion } from "./source.js";
+
+/** A field as the class shows it. Mixed lists and aliases are members too. */
+export interface Member {
+  readonly name: string;
+  readonly summary: string;
+  readonly output: string;
+  readonly input: string;
+  readonly isRequired: boolean;
+  readonly isSettable: boolean;
+  readonly field: FieldModel;
+  /** The fields that it stands for, if it is not one itself. */
+  readonly replaces: readonly string[];
+}
+
+export function membersOf(op: OperationModel, scope: Scope): Member[] {
+  const members = op.fields.map((field): Member => ({
+    name: field.name,
+    summary: field.summary,
+    output: outputType(field, scope),
+    input: inputType(field, scope),
+    isRequired: isRequired(field, op.infers === true),
+    isSettable:
+      isHolder(field) ||
+      field.kind === "operand" ||
+      (field.kind === "successor" && field.arity === "single"),
+    field,
+    replaces: [],
+  }));
+  const named = (name: string): Member[] => members.filter((member) => member.name === name);
+  const mixed = (op.mixed ?? []).flatMap((list) =>
+    named(list.static).map((member) => ({
+      ...member,
+      name: list.name,
+      summary: `\`${list.static}\` and \`${list.dynamic}\` as one list of numbers and values`,
+      output: member.field.arity === "optional" ? `${mixedOutput} | undefined` : mixedOutput,
+      input: mixedInput,
+      replaces: [list.static, list.dynamic],
+    })),
+  );
+  const aliases = Object.entries(op.aliases ?? {}).flatMap(([name, target]) =>
+    named(target).map((member) => ({
+      ...member,
+      name,
+      summary: `another name for \`${target}\``,
+      replaces: [target],
+    })),
+  );
+  return [...members, ...mixed, ...aliases];
+}
+
+export function operationDeclaration(op: OperationModel, scope: Scope): string {
+  const { className, factoryName, record } = op;
+  const members = membersOf(op, scope);
+  const title = [`\`${op.name}\``, record.string("summary")].filter(Boolean).join(": ");
+  const parameter = members.some((member) => member.isRequired) ? "fields" : "fields?";
+  const signature = `(builder: ir.Builder, ${parameter}: ${className}.Fields)`;
+  const statics = [
+    `operationName: ${literal(op.name)};`,
+    `fields: readonly ods.Field[];`,
+    `create: ${signature} => ${className};`,
+    `builder: (context: ir.Context, location?: ir.Location) => ${builderType(op, members)};`,
+  ];
+  const instance = members.flatMap(accessors);
+  const inputs = inputDeclarations(members);
+  return [
+    op.name === "builtin.module"
+      ? moduleDeclaration(statics, instance, inputs)
+      : [
+          docComment(title, record.text("description")),
+          block(
+            `export declare class ${className} extends ir.Operation {`,
+            [
+              ...statics.map((line) => `static readonly ${line}`),
+              `get name(): ${literal(op.name)};`,
+              ...brands(op),
+              ...instance,
+            ],
+            "}",
+          ),
+          block(`export declare namespace ${className} {`, inputs, "}"),
+        ].join("\n"),
+    docComment(`Creates and inserts ${title}`),
+    exported(factoryName, `declare function ${localName(factoryName)}${signature}: ${className};`),
+  ].join("\n");
+}
+
+/** `Module` is this op's class already, so importing the dialect adds the fields to it. */
+function moduleDeclaration(statics: string[], instance: string[], inputs: string[]): string {
+  const additions = [
+    block("interface Module {", instance, "}"),
+    block("namespace Module {", [...statics.map((line) => `const ${line}`), ...inputs], "}"),
+  ];
+  return [
+    `import { Module as ModuleOperation } from "mlir-ts";`,
+    block(`declare module "mlir-ts" {`, additions, "}"),
+    "export { ModuleOperation };",
+  ].join("\n");
+}
+
+/** Members that exist only for the type checker. */
+function brands(op: OperationModel): string[] {
+  const operands = op.fields.filter(({ kind }) => kind === "operand").map(({ name }) => name);
+  const results = op.fields.filter(({ kind }) => kind === "result");
+  const neverOne =
+    results.length === 0 || results.filter(({ arity }) => arity === "single").length > 1;
+  return [
+    `readonly [ods.operandNames]?: ${stringUnion(operands)};`,
+    neverOne ? "readonly [ods.notOneResult]: true;" : "",
+  ];
+}
+
+function accessors({
+  name,
+  summary,
+  output,
+  input,
+  isSettable,
+  field,
+  replaces,
+}: Member): string[] {
+  const isOptional = field.arity === "optional";
+  const isRemovable = isOptional && isHolder(field) && !field.defaulted && replaces.length === 0;
+  return [
+    docComment(summary),
+    `get ${name}(): ${output};`,
+    isSettable ? `set ${name}(value: ${input}${isOptional ? " | undefined" : ""});` : "",
+    isRemovable ? `${removerName(name)}(): void;` : "",
+  ];
+}
+
+/** The members that cannot be given together with this one. */
+function rivalsOf(member: Member, members: readonly Member[]): string[] {
+  const standIns = members.filter(({ replaces }) => replaces.includes(member.name));
+  return [...member.replaces, ...standIns.map(({ name }) => name)];
+}
+
+function inputDeclarations(members: readonly Member[]): string[] {
+  const lines = members.flatMap((member) => [
+    docComment(member.summary),
+    member.isRequired && rivalsOf(member, members).length === 0
+      ? `${member.name}: ${member.input};`
+      : `${member.name}?: ${member.input} | undefined;`,
+  ]);
+  const body = [...lines, "location?: ir.Location | undefined;"];
+  const choices = members
+    .filter(({ replaces }) => replaces.length > 0)
+    .map(({ name, replaces, isRequired: needed }) => {
+      const [principal] = replaces;
+      const given = (field?: string): string => (needed ? `${field}: {}; ` : "");
+      const absent = replaces.map((field) => `${field}?: undefined`).join("; ");
+      return `({ ${given(name)}${absent} } | { ${given(principal)}${name}?: undefined })`;
+    });
+  if (choices.length === 0) return [block("interface Fields {", body, "}")];
+  return [
+    block("interface AllFields {", body, "}"),
+    `type Fields = ${["AllFields", ...choices].join(" & ")};`,
+  ];
+}
+
+function builderType({ className }: OperationModel, members: readonly Member[]): string {
+  const required = stringUnion(
+    members.filter((member) => member.isRequired).map(({ name }) => name),
+  );
+  const rivals = members.flatMap((member) => {
+    const names = rivalsOf(member, members);
+    return names.length === 0 ? [] : [`${member.name}: ${stringUnion(names)}`];
+  });
+  const rest =
+    rivals.length === 0
+      ? `${className}.Fields, ${required}`
+      : `${className}.AllFields, ${required}, { ${rivals.join("; ")} }`;
+  return `ods.OperationBuilder<${className}, ${rest}>`;
+}

@@ -1,0 +1,50 @@
+/** Generates every dialect and pass of an installed MLIR: `--tblgen PATH --include DIR --out DIR`. */
+
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseArgs } from "node:util";
+import { dialectDeclarations } from "./emit/declarations.js";
+import { dialectPage } from "./emit/page.js";
+import { passesDeclarations, passesScript } from "./emit/passes.js";
+import { dialectScript } from "./emit/script.js";
+import { sourceFile } from "./emit/source.js";
+import { dialectModels, distinctRecords } from "./model/dialects.js";
+import { passModel } from "./model/passes.js";
+import type { Dump } from "./records.js";
+import { missingRecords, unregisteredDialects, unregisteredPasses } from "./supplements.js";
+import { dumpAll, findRoots } from "./tablegen.js";
+
+const command = "npm run build";
+
+function* outputFiles(dumps: readonly Dump[]): Generator<[path: string, text: string]> {
+  const dialects = dialectModels(dumps).filter(({ name }) => !unregisteredDialects.has(name));
+  for (const dialect of dialects) {
+    const { name } = dialect;
+    yield [`dialects/${name}.js`, sourceFile(command, dialectScript(dialect))];
+    yield [`dialects/${name}.d.ts`, sourceFile(command, dialectDeclarations(dialect))];
+    yield [`docs/${name}.md`, dialectPage(dialect, `mlir-ts/dialects/${name}`)];
+  }
+
+  const operations = dialects.flatMap((dialect) => dialect.operations);
+  const passes = distinctRecords(dumps, "PassBase", (record) => record.string("argument"))
+    .filter((record) => !unregisteredPasses.has(record.string("argument")))
+    .map((record) => passModel(record, operations));
+  yield ["passes.js", sourceFile(command, passesScript(passes))];
+  yield ["passes.d.ts", sourceFile(command, passesDeclarations(passes))];
+}
+
+const text = { type: "string" } as const;
+const { tblgen, include, out } = parseArgs({
+  options: { tblgen: text, include: text, out: text },
+}).values;
+if (tblgen === undefined || include === undefined || out === undefined) {
+  throw new Error("The generator needs --tblgen PATH, --include DIR and --out DIR");
+}
+
+const roots = [...findRoots(include), { source: missingRecords }];
+for (const [path, content] of outputFiles(
+  await dumpAll({ program: tblgen, includes: [include] }, roots),
+)) {
+  mkdirSync(dirname(join(out, path)), { recursive: true });
+  writeFileSync(join(out, path), content);
+}

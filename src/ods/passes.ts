@@ -1,0 +1,69 @@
+/** What `mlir-ts/passes` stands on. It only describes passes, so it does not load MLIR. */
+
+import type { PassDefinition, PassOptionDefinition } from "../generator/description.js";
+import {
+  expectBoolean,
+  expectOneOf,
+  expectOptions,
+  expectString,
+  mapArray,
+  wrongArgument,
+} from "../ir/arguments.js";
+
+export type { PassDefinition, PassOptionDefinition };
+
+type Scalar = boolean | number | bigint | string;
+
+export type PassOptionValue = Scalar | readonly Scalar[];
+
+/** A registered pass or pipeline with its options, ready for `PassManager.add`. */
+export interface PassDescription {
+  /** The name in a pipeline, such as `canonicalize`. */
+  readonly name: string;
+  /** The only operation that it runs on, if there is one. */
+  readonly anchor: string | undefined;
+  /** The options that were given, by their flags. */
+  readonly options: Readonly<Record<string, PassOptionValue>>;
+}
+
+type Options = Readonly<Record<string, unknown>>;
+
+export function passFunction(pass: PassDefinition): (options?: Options) => PassDescription {
+  return (given = {}) => {
+    expectOptions(
+      given,
+      `options of ${pass.name}`,
+      pass.options.map(({ name }) => name),
+    );
+    const entries = pass.options
+      .filter(({ name }) => given[name] !== undefined)
+      .map(
+        (option) =>
+          [
+            option.flag,
+            optionValue(option, given[option.name], `${option.name} of ${pass.name}`),
+          ] as const,
+      );
+    return { name: pass.name, anchor: pass.anchor, options: Object.fromEntries(entries) };
+  };
+}
+
+function optionValue(option: PassOptionDefinition, value: unknown, name: string): PassOptionValue {
+  if (!option.list) return scalar(option, value, name);
+  return mapArray(value as unknown[], name, (item, itemName) => scalar(option, item, itemName));
+}
+
+function scalar({ type, choices }: PassOptionDefinition, value: unknown, name: string): Scalar {
+  if (choices !== undefined) return expectOneOf(value, name, choices);
+  if (type === "boolean") return expectBoolean(value, name);
+  if (type === "string" || type === "pipeline") return expectString(value, name);
+  if (typeof value !== "number" && typeof value !== "bigint")
+    throw wrongArgument(name, "a number", value);
+  if (type === "float") return value;
+
+  const isWhole = typeof value === "bigint" || Number.isSafeInteger(value);
+  if (isWhole && (type === "integer" || value >= 0)) return value;
+  throw new RangeError(
+    `${name} must be an integer${type === "unsigned" ? " from 0 up" : ""}, but is ${value}`,
+  );
+}
