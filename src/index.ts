@@ -1,2 +1,3 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export * from "./ir/index.js";
+export * from "./transform/index.js";

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "forest.h"
+
+namespace mlirts {
+
+/// Registers upstream's passes and pipelines, once in a process.
+void registerPasses();
+
+/// An op of any forest, which crosses as the pair of that forest's id and its slot.
+struct ForeignOperation {
+  Operation *op;
+};
+
+template <> struct Convert<ForeignOperation> {
+  static ForeignOperation read(Call &call, napi_value value) {
+    auto ids = call.read<std::vector<uint32_t>>(value);
+    return {call.addon.forest(ids.at(0)).operation(ids.at(1))};
+  }
+};
+
+} // namespace mlirts

@@ -1,0 +1,21 @@
+import { describe } from "../ir/arguments.js";
+import type { ClassOf } from "../ir/class-registry.js";
+import { kindNamed, nameIdOf } from "../ir/operation-kind.js";
+import { Operation } from "../ir/operation.js";
+import type { ContextState } from "../ir/state.js";
+import { kindOfClass } from "../ir/walk.js";
+
+/** The name that a name or a class stands for. Undefined for `Operation`, which stands for all. */
+export function operationNameOf(
+  target: string | ClassOf<Operation>,
+  name: string,
+): string | undefined {
+  if (typeof target !== "string") return kindOfClass(target, Operation, name)?.name;
+  if (/^[^\s\0,(){}]+$/.test(target)) return target;
+  throw new RangeError(`${name} must be the name of an operation, but is ${describe(target)}`);
+}
+
+/** The addon's id for an op name. Loads its dialect, and throws if there is no such operation. */
+export function operationNameId(state: ContextState, name: string): number {
+  return nameIdOf(state, kindNamed(state, name));
+}

@@ -1,0 +1,245 @@
+import {
+  expectBoolean,
+  expectOptions,
+  expectString,
+  mapArray,
+  wrongArgument,
+} from "../ir/arguments.js";
+import type { ClassOf } from "../ir/class-registry.js";
+import type { Context } from "../ir/context.js";
+import { LimitError, PassError } from "../ir/errors.js";
+import type { Operation } from "../ir/operation.js";
+import { type ContextState, stateOf } from "../ir/state.js";
+import { type Culprit, native } from "../native/transform.js";
+import type { PassDescription } from "../ods/passes.js";
+import { executeInBackground, threadWorker } from "./background.js";
+import { DefinedPass } from "./defined-pass.js";
+import { execute, type Execution } from "./execution.js";
+import { checkAnchor, nestPasses, stepsForRoot } from "./nesting.js";
+import { type IrPrinting, Observer, type PassRecord } from "./observer.js";
+import { operationNameOf } from "./operation-name.js";
+import { checkInnerPipelines, type NamedPasses, parsePipeline } from "./pipeline-parser.js";
+import { nativeStep, nativeSteps, pipelineText } from "./pipeline-printer.js";
+import { definitionOf, registeredStep } from "./registered-pass.js";
+import { endContents, foreign, toRoot } from "./root.js";
+import { stagesOf } from "./stages.js";
+import {
+  anyAnchor,
+  deepestPipeline,
+  moduleAnchor,
+  nameOf,
+  nested,
+  passesIn,
+  type Step,
+} from "./steps.js";
+
+/** A pass from `mlir-ts/passes` or from `definePass`, or pipeline text. */
+export type PassLike = PassDescription | DefinedPass | string;
+
+export interface PassManagerOptions {
+  /** Passes in TypeScript that pipeline text may name. */
+  readonly passes?: readonly DefinedPass[] | undefined;
+  /** Verify between upstream's passes. On by default: without it, invalid IR can crash a pass. */
+  readonly verifyEach?: boolean | undefined;
+}
+
+export interface RunOptions {
+  /** Give a record of each pass: its time, its counters and the size of the IR. */
+  readonly measure?: boolean | undefined;
+  readonly printIr?: IrPrinting | undefined;
+}
+
+export interface AsyncRunOptions extends RunOptions {
+  /** Stops the run before its next pass, and rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A list of passes: all of a `PassManager`'s, or those nested under one anchor. */
+export class PassPipeline {
+  readonly #state: ContextState;
+  readonly #named: NamedPasses;
+  readonly #depth: number;
+  /** @internal */
+  protected readonly steps: Step[];
+
+  /** @internal */
+  constructor(context: Context, named: NamedPasses, steps: Step[], depth: number) {
+    if (depth > deepestPipeline) {
+      throw new LimitError(`the pipeline nests deeper than the limit of ${deepestPipeline}`);
+    }
+    this.#state = stateOf(context);
+    this.#named = named;
+    this.#depth = depth;
+    this.steps = steps;
+  }
+
+  get context(): Context {
+    return this.#state.usable().context;
+  }
+
+  /** Appends passes. One that runs on functions, or on any other one operation, is nested. */
+  add(...passes: readonly PassLike[]): this {
+    this.append(passes.flatMap((pass) => this.stepsOf(pass)));
+    return this;
+  }
+
+  /** Gives a new list, whose passes run on each `anchor` directly inside the current operation. */
+  nest(anchor: string | ClassOf<Operation>): PassPipeline {
+    const step = nested(operationNameOf(anchor, "anchor") ?? anyAnchor, []);
+    checkAnchor(this.#state.usable(), step.anchor);
+    const inner = new PassPipeline(this.context, this.#named, step.steps, this.#depth + 1);
+    this.steps.push(step);
+    return inner;
+  }
+
+  /** The pipeline's text. */
+  toString(): string {
+    return pipelineText(this.steps);
+  }
+
+  /** @internal */
+  protected stepsOf(pass: PassLike): Step[] {
+    if (typeof pass === "string") return parsePipeline(pass, this.#named, this.#depth);
+    if (pass instanceof DefinedPass) return [{ kind: "defined", pass }];
+    if (typeof pass?.name !== "string" || typeof pass.options !== "object" || !pass.options) {
+      const expected =
+        typeof pass === "function" ? "the result of calling it" : "a pass or its text";
+      throw wrongArgument("pass", expected, pass);
+    }
+    return [checkInnerPipelines(registeredStep(definitionOf(pass.name), pass.options))];
+  }
+
+  /** @internal Finds now, rather than in the middle of a run, what upstream would refuse. */
+  protected append(steps: Step[]): void {
+    const state = this.#state.usable();
+    nestPasses(state, steps, anyAnchor, false);
+    for (const step of passesIn(steps)) {
+      if (step.kind === "defined") checkAnchor(state, step.pass.anchor ?? anyAnchor);
+      else if (Object.keys(step.options).length > 0) native.passTitle(state.id, nativeStep(step));
+    }
+    for (const step of steps) this.steps.push(step);
+  }
+}
+
+function namedPasses(passes: readonly DefinedPass[]): NamedPasses {
+  const entries = mapArray(passes, "passes", (pass, name) => {
+    if (!(pass instanceof DefinedPass)) throw wrongArgument(name, "a result of definePass", pass);
+    return [pass.name, pass] as const;
+  });
+  return new Map(entries);
+}
+
+/** A transform script can erase the parents of the operation that it starts from. */
+function checkInterpreterRoot(root: Operation, steps: readonly Step[]): void {
+  const interpreter = "transform-interpreter";
+  if (root.parent === undefined || !pipelineText(steps).includes(interpreter)) return;
+  throw new PassError(`pass '${interpreter}' runs on a top-level operation only`);
+}
+
+/** Runs upstream's passes and passes in TypeScript. It can be run any number of times. */
+export class PassManager extends PassPipeline {
+  readonly #verifyEach: boolean;
+  #outerAnchor = anyAnchor;
+
+  constructor(context: Context, options: PassManagerOptions = {}) {
+    const { passes = [], verifyEach = true } = expectOptions(options, "options", [
+      "passes",
+      "verifyEach",
+    ]);
+    super(context, namedPasses(passes), [], 0);
+    this.#verifyEach = expectBoolean(verifyEach, "verifyEach");
+  }
+
+  /**
+   * Reads pipeline text, such as `"canonicalize,cse"`. With an outer anchor, such as
+   * `builtin.module(...)`, every pass must be nested as written, as `mlir-opt` demands.
+   */
+  static parse(context: Context, text: string, options?: PassManagerOptions): PassManager {
+    const manager = new PassManager(context, options);
+    const steps = manager.stepsOf(expectString(text, "text"));
+    const [outer] = steps;
+    if (
+      steps.length === 1 &&
+      outer?.kind === "nested" &&
+      [moduleAnchor, anyAnchor].includes(outer.anchor)
+    ) {
+      manager.#outerAnchor = outer.anchor;
+      manager.append(nestPasses(stateOf(context), outer.steps, outer.anchor, true));
+    } else {
+      manager.append(steps);
+    }
+    return manager;
+  }
+
+  /**
+   * Verifies `op` and runs the passes on it, which ends every handle inside it. Throws a `PassError`
+   * if a pass fails. Gives records only if asked to `measure`.
+   */
+  run(op: Operation, options: RunOptions = {}): readonly PassRecord[] {
+    const { root, execution, records } = this.#prepare(
+      op,
+      expectOptions(options, "options", ["measure", "printIr"]),
+    );
+    for (let request = execution.next(); !request.done;) {
+      let culprit: Culprit;
+      try {
+        if (request.value !== undefined) {
+          endContents(root);
+          culprit = native.runPipeline(
+            ...foreign(root),
+            nativeSteps(request.value),
+            this.#verifyEach,
+          );
+        }
+      } catch (error) {
+        execution.throw(error);
+      }
+      request = execution.next(culprit);
+    }
+    return records;
+  }
+
+  /** Like `run`, but off the JavaScript thread. Until it settles, other use of the context throws. */
+  async runAsync(op: Operation, options: AsyncRunOptions = {}): Promise<readonly PassRecord[]> {
+    const { signal } = expectOptions(options, "options", ["measure", "printIr", "signal"]);
+    if (signal !== undefined && !(signal instanceof AbortSignal)) {
+      throw wrongArgument("signal", "an AbortSignal", signal);
+    }
+    signal?.throwIfAborted();
+    const { root, execution, records } = this.#prepare(op, options);
+    const worker = threadWorker(root, this.#verifyEach, signal);
+    await executeInBackground(stateOf(this.context), execution, worker, signal);
+    return records;
+  }
+
+  override toString(): string {
+    const text = super.toString();
+    return this.#outerAnchor === anyAnchor ? text : `${this.#outerAnchor}(${text})`;
+  }
+
+  #prepare(
+    op: Operation,
+    { measure = false, printIr }: RunOptions,
+  ): { root: Operation; execution: Execution; records: readonly PassRecord[] } {
+    const state = stateOf(this.context);
+    const root = toRoot(op, "op", state);
+    const steps = nestPasses(
+      state,
+      stepsForRoot(root, this.#outerAnchor, this.steps),
+      root.name,
+      false,
+    );
+    checkInterpreterRoot(root, steps);
+    const observer =
+      expectBoolean(measure, "measure") || printIr !== undefined
+        ? new Observer(
+            root,
+            passesIn(steps).map(nameOf),
+            measure,
+            printIr === undefined ? {} : printIr,
+          )
+        : undefined;
+    const execution = execute(root, stagesOf(steps, observer !== undefined), observer);
+    return { root, execution, records: observer?.records ?? [] };
+  }
+}

@@ -1,0 +1,114 @@
+// What every transformation does with the operation that it runs on.
+import type { Diagnostic } from "../ir/diagnostics.js";
+import { MlirError, PassError } from "../ir/errors.js";
+import { hasEnded } from "../ir/forest.js";
+import { HANDLE } from "../ir/keys.js";
+import { live, toOperation } from "../ir/objects.js";
+import type { Operation } from "../ir/operation.js";
+import { type ContextState, errorWith } from "../ir/state.js";
+import { requireValid } from "../ir/verification.js";
+import { type ForeignOperation, native } from "../native/transform.js";
+
+export const transformed = "a pass or rewrite has run over it";
+
+/** Checks that `op`, the argument `name`, may be transformed now, and verifies it. */
+export function toRoot(op: unknown, name: string, state?: ContextState): Operation {
+  const root = toOperation(op, name);
+  const { forest, slot } = root[HANDLE];
+  if (state !== undefined && forest.state !== state) {
+    throw new TypeError(`${name} belongs to another context`);
+  }
+  native.requireTransformable(forest.id, slot);
+  requireValid(root);
+  return root;
+}
+
+function release(root: Operation, keepsHandles: boolean): void {
+  const { forest, slot } = live(root);
+  const released = native.releaseContents(forest.id, slot, keepsHandles);
+  forest.sweep(transformed);
+  if (released) return;
+  forest.conclude(false, { error: MlirError, summary: `cannot transform '${root.name}'` });
+}
+
+/** Ends the detached operations that use values of `root`. */
+export function endDetachedUsers(root: Operation): void {
+  release(root, true);
+}
+
+/** Ends those, and every handle inside `root`. */
+export function endContents(root: Operation): void {
+  release(root, false);
+}
+
+/** Runs `work`, and ends the handles inside `root` however it ends. Its own error comes first. */
+export function endingContents<Result>(root: Operation, work: () => Result): Result {
+  let result: Result;
+  try {
+    result = work();
+  } catch (error) {
+    endContentsAfterFailure(root);
+    throw error;
+  }
+  endContents(root);
+  return result;
+}
+
+export function endContentsAfterFailure(root: Operation): void {
+  if (hasEnded(root[HANDLE])) return;
+  const { forest, slot } = live(root);
+  native.releaseContents(forest.id, slot, false);
+  forest.sweep(transformed);
+  forest.state.takeDiagnostics(forest.sources);
+}
+
+export function foreign(op: Operation): ForeignOperation {
+  const { forest, slot } = live(op);
+  return [forest.id, slot];
+}
+
+/** Moves the attributes and blocks of `source`, an operation of the same name, into `root`. */
+export function takeContents(root: Operation, source: Operation): void {
+  endContents(root);
+  endContents(source);
+  native.takeContents(...foreign(root), foreign(source));
+}
+
+export function countOperations(root: Operation): number {
+  return native.countOperations(...foreign(root));
+}
+
+/** The top-level operation that holds `op`. */
+export function topOf(op: Operation): Operation {
+  let top = op;
+  for (let parent = top.parent; parent !== undefined; parent = top.parent) top = parent;
+  return top;
+}
+
+/** The diagnostics of one transformation, whichever call inside it takes them from MLIR. */
+export class Transcript implements Disposable {
+  readonly #root: Operation;
+  readonly #diagnostics: Diagnostic[] = [];
+  readonly #record = (diagnostic: Diagnostic): void => void this.#diagnostics.push(diagnostic);
+
+  constructor(root: Operation) {
+    this.#root = root;
+    root[HANDLE].forest.state.handlers.add(this.#record);
+  }
+
+  /** Passes on to the context's handlers what has been reported. */
+  flush(): void {
+    const { state, sources } = this.#root[HANDLE].forest;
+    state.takeDiagnostics(sources);
+  }
+
+  /** An error that shows all that has been reported. */
+  failure(summary: string, error: typeof MlirError = PassError): MlirError {
+    this.flush();
+    return errorWith({ error, summary }, this.#diagnostics);
+  }
+
+  [Symbol.dispose](): void {
+    this.#root[HANDLE].forest.state.handlers.delete(this.#record);
+  }
+}
