@@ -1,0 +1,15 @@
+import { builtins } from "../../native/builtins.js";
+import type { Attribute } from "../attribute.js";
+import { MlirError } from "../errors.js";
+import { ID, STATE } from "../keys.js";
+
+/** A copy of what a string or dense attribute holds, unless it is a resource with no data. */
+export function bytesIfPresent(attribute: Attribute): Uint8Array | undefined {
+  return builtins.attributeBytes(attribute[STATE].usable().id, attribute[ID]);
+}
+
+export function bytesOf(attribute: Attribute): Uint8Array {
+  const bytes = bytesIfPresent(attribute);
+  if (bytes === undefined) throw new MlirError(`${attribute.toString()} has no data`);
+  return bytes;
+}

@@ -1,0 +1,148 @@
+import { type AttributeParts, builtins } from "../../native/builtins.js";
+import { mapArray } from "../arguments.js";
+import { attributeClasses } from "../attribute.js";
+import { ID, STATE } from "../keys.js";
+import { attributeReader, knownAttribute, wrongType } from "../parts.js";
+import type { Type } from "../type.js";
+import { ComplexType, FloatType } from "../types/scalar.js";
+import type { ShapedType } from "../types/shaped.js";
+import { bytesOf } from "./bytes.js";
+import {
+  checkArrayLength,
+  elementCodecOf,
+  type ElementValue,
+  type ElementValues,
+  expectLength,
+} from "./element-codec.js";
+import { countOf, ElementsAttribute, expectStaticShape } from "./elements.js";
+import { integerFormatOf } from "./integers.js";
+import type { NumericArray } from "./scalar-codec.js";
+import { bytesOfString } from "./strings.js";
+
+const isSplat = attributeReader(([, splat]: AttributeParts["dense"]) => splat);
+
+function repeated<Item>(item: Item, length: number): Item[] {
+  checkArrayLength(length);
+  return Array.from({ length }, () => item);
+}
+
+function denseNumbers(type: ShapedType, bytes: Uint8Array): DenseElementsAttribute {
+  const state = type[STATE].usable();
+  const id = builtins.denseElementsAttribute(state.id, type[ID], bytes);
+  return knownAttribute(DenseElementsAttribute, state, id);
+}
+
+/** A constant of integers, floats or complex numbers: `dense<[1, 2]> : tensor<2xi32>`. */
+export class DenseElementsAttribute extends ElementsAttribute {
+  declare protected readonly denseElementsAttributeBrand: never;
+
+  /**
+   * Takes one entry per element, in row-major order. The typed array that `toTypedArray` would give
+   * is copied as it is, so a `Uint16Array` for `f16` holds bits; any other is converted by value.
+   */
+  static get(type: Type, values: ElementValues): DenseElementsAttribute {
+    const shaped = expectStaticShape(type);
+    return denseNumbers(shaped, elementCodecOf(shaped.elementType).encode(values, countOf(shaped)));
+  }
+
+  /** Every element is `value`, which is stored once. */
+  static splat(type: Type, value: ElementValue): DenseElementsAttribute {
+    const shaped = expectStaticShape(type);
+    return denseNumbers(shaped, elementCodecOf(shaped.elementType).encodeOne(value));
+  }
+
+  /** From what `bytes` gives: every element, or one for a splat. */
+  static fromBytes(type: Type, bytes: Uint8Array): DenseElementsAttribute {
+    const shaped = expectStaticShape(type);
+    const codec = elementCodecOf(shaped.elementType);
+    return denseNumbers(shaped, codec.expectBytes(bytes, [countOf(shaped), 1]));
+  }
+
+  /** Whether all elements are the same. MLIR finds that out, however they were given. */
+  get isSplat(): boolean {
+    return isSplat(this);
+  }
+
+  /** The value of every element, if it is a splat. */
+  get splatValue(): ElementValue | undefined {
+    if (!this.isSplat) return undefined;
+    return elementCodecOf(this.type.elementType).decode(bytesOf(this), 1)[0];
+  }
+
+  /** A copy of the exact data: little-endian, each scalar in whole bytes, one element for a splat. */
+  get bytes(): Uint8Array {
+    return bytesOf(this);
+  }
+
+  /** The same as `toArray()`. */
+  override get value(): readonly ElementValue[] {
+    return this.toArray();
+  }
+
+  /** A new array with one entry per element, in row-major order. */
+  toArray(): ElementValue[] {
+    const { type, splatValue } = this;
+    if (splatValue !== undefined) return repeated(splatValue, countOf(type));
+    return elementCodecOf(type.elementType).decode(bytesOf(this), countOf(type));
+  }
+
+  /** A new typed array of every element, with the parts of complex numbers in turn. */
+  toTypedArray(): NumericArray {
+    return elementCodecOf(this.type.elementType).view(bytesOf(this), countOf(this.type));
+  }
+}
+
+function denseStrings(type: ShapedType, strings: Uint8Array[]): DenseStringElementsAttribute {
+  const { [STATE]: state, elementType } = type;
+  if (
+    integerFormatOf(elementType) ||
+    elementType instanceof FloatType ||
+    elementType instanceof ComplexType
+  ) {
+    throw wrongType("the element type", "one that is not a number", elementType);
+  }
+  const id = builtins.denseStringElementsAttribute(state.id, type[ID], strings);
+  return knownAttribute(DenseStringElementsAttribute, state, id);
+}
+
+/** A constant of strings, for an element type of a dialect: `dense<["a", "b"]> : tensor<2x!my.str>`. */
+export class DenseStringElementsAttribute extends ElementsAttribute {
+  declare protected readonly denseStringElementsAttributeBrand: never;
+
+  /** Takes one entry per element, in row-major order. */
+  static get(type: Type, values: readonly (string | Uint8Array)[]): DenseStringElementsAttribute {
+    const shaped = expectStaticShape(type);
+    const strings = mapArray(values, "values", bytesOfString);
+    expectLength(strings.length, countOf(shaped));
+    return denseStrings(shaped, strings);
+  }
+
+  /** Every element is `value`, which is stored once. */
+  static splat(type: Type, value: string | Uint8Array): DenseStringElementsAttribute {
+    return denseStrings(expectStaticShape(type), [bytesOfString(value, "value")]);
+  }
+
+  /** Whether all elements are the same. */
+  get isSplat(): boolean {
+    return isSplat(this);
+  }
+
+  /** A copy of the exact bytes of each element, or of one for a splat. */
+  get bytes(): Uint8Array[] {
+    return builtins.denseStrings(this[STATE].usable().id, this[ID]);
+  }
+
+  /** The same as `toArray()`. */
+  override get value(): readonly string[] {
+    return this.toArray();
+  }
+
+  /** A new array with one entry per element, with U+FFFD for bytes that are not UTF-8. */
+  toArray(): string[] {
+    const strings = this.bytes.map((bytes) => Buffer.from(bytes.buffer).toString());
+    return this.isSplat ? repeated(strings[0] ?? "", countOf(this.type)) : strings;
+  }
+}
+
+attributeClasses.register("builtin.dense_int_or_fp_elements", DenseElementsAttribute);
+attributeClasses.register("builtin.dense_string_elements", DenseStringElementsAttribute);

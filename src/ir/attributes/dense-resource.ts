@@ -1,0 +1,87 @@
+import { type AttributeParts, builtins } from "../../native/builtins.js";
+import { attributeClasses } from "../attribute.js";
+import { MlirError } from "../errors.js";
+import { ID, STATE } from "../keys.js";
+import { attributeReader, expectText, knownAttribute } from "../parts.js";
+import type { Type } from "../type.js";
+import type { ShapedType } from "../types/shaped.js";
+import { bytesIfPresent, bytesOf } from "./bytes.js";
+import { elementCodecOf, type ElementValue, type ElementValues } from "./element-codec.js";
+import { countOf, ElementsAttribute, expectStaticShape } from "./elements.js";
+import type { NumericArray } from "./scalar-codec.js";
+
+const nameOf = attributeReader(([, name]: AttributeParts["resource"]) => name);
+
+function resource(
+  type: ShapedType,
+  name: string,
+  bytes: Uint8Array,
+): DenseResourceElementsAttribute {
+  if (expectText(name, "name") === "") throw new RangeError("name must not be empty");
+  const state = type[STATE].usable();
+  const { size } = elementCodecOf(type.elementType).scalar;
+  const id = builtins.denseResourceElementsAttribute(state.id, type[ID], name, bytes, size);
+  return knownAttribute(DenseResourceElementsAttribute, state, id);
+}
+
+/** MLIR never compares the size of a resource with the type that it is used at. */
+function fittingBytes(attribute: DenseResourceElementsAttribute): Uint8Array {
+  const { type } = attribute;
+  const bytes = bytesOf(attribute);
+  const needed = countOf(type) * elementCodecOf(type.elementType).size;
+  if (bytes.length !== needed) {
+    throw new MlirError(`${attribute.toString()} needs ${needed} bytes, but has ${bytes.length}`);
+  }
+  return bytes;
+}
+
+/** A constant whose data is kept beside the IR, by name: `dense_resource<weights> : tensor<2xf32>`. */
+export class DenseResourceElementsAttribute extends ElementsAttribute {
+  declare protected readonly denseResourceElementsAttributeBrand: never;
+
+  /**
+   * Makes a new resource, of values as `DenseElementsAttribute.get` takes them.
+   * If the context has one of that name already, MLIR adds a suffix.
+   */
+  static get(type: Type, name: string, values: ElementValues): DenseResourceElementsAttribute {
+    const shaped = expectStaticShape(type);
+    return resource(
+      shaped,
+      name,
+      elementCodecOf(shaped.elementType).encode(values, countOf(shaped)),
+    );
+  }
+
+  /** From what `bytes` gives. */
+  static fromBytes(type: Type, name: string, bytes: Uint8Array): DenseResourceElementsAttribute {
+    const shaped = expectStaticShape(type);
+    const codec = elementCodecOf(shaped.elementType);
+    return resource(shaped, name, codec.expectBytes(bytes, [countOf(shaped)]));
+  }
+
+  get name(): string {
+    return nameOf(this);
+  }
+
+  /** A copy of the data, unless the IR came without it. */
+  get bytes(): Uint8Array | undefined {
+    return bytesIfPresent(this);
+  }
+
+  /** The same as `toArray()`. */
+  override get value(): readonly ElementValue[] {
+    return this.toArray();
+  }
+
+  /** A new array with one entry per element. Throws if the data is missing or of the wrong size. */
+  toArray(): ElementValue[] {
+    return elementCodecOf(this.type.elementType).decode(fittingBytes(this), countOf(this.type));
+  }
+
+  /** A new typed array of every element, as `DenseElementsAttribute` gives it. */
+  toTypedArray(): NumericArray {
+    return elementCodecOf(this.type.elementType).view(fittingBytes(this), countOf(this.type));
+  }
+}
+
+attributeClasses.register("builtin.dense_resource_elements", DenseResourceElementsAttribute);

@@ -1,0 +1,39 @@
+// Attributes whose meaning is that they are there, or which one they are.
+import { type AttributeParts, builtins } from "../../native/builtins.js";
+import { Attribute, attributeClasses, attributeOfId, toAttribute } from "../attribute.js";
+import type { Context } from "../context.js";
+import { ID, STATE } from "../keys.js";
+import { attributeReader, knownAttribute } from "../parts.js";
+import { stateOf } from "../state.js";
+
+/** `unit`: a flag, which is set by being present. */
+export class UnitAttribute extends Attribute {
+  declare protected readonly unitAttributeBrand: never;
+
+  static get(context: Context): UnitAttribute {
+    return toAttribute(stateOf(context), "unit", "unit") as UnitAttribute;
+  }
+}
+
+const referencedBy = attributeReader(([id]: AttributeParts["distinct"], state) =>
+  attributeOfId(state, id),
+);
+
+/** An attribute with an identity, which equals no other: `distinct[0]<42>`. */
+export class DistinctAttribute extends Attribute {
+  declare protected readonly distinctAttributeBrand: never;
+
+  /** Each call gives a new one. */
+  static get(referenced: Attribute): DistinctAttribute {
+    const { [STATE]: state, [ID]: id } = toAttribute(undefined, referenced, "referenced");
+    return knownAttribute(DistinctAttribute, state, builtins.distinctAttribute(state.id, id));
+  }
+
+  /** The attribute that it refers to. */
+  override get value(): Attribute {
+    return referencedBy(this);
+  }
+}
+
+attributeClasses.register("builtin.unit", UnitAttribute);
+attributeClasses.register("builtin.distinct", DistinctAttribute);

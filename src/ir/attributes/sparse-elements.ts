@@ -1,0 +1,60 @@
+import { type AttributeParts, builtins } from "../../native/builtins.js";
+import { wrongArgument } from "../arguments.js";
+import { attributeClasses, attributeOfId, toAttribute } from "../attribute.js";
+import { expectInterned } from "../interned.js";
+import { ID, STATE } from "../keys.js";
+import { attributeReader, knownAttribute, wrongType } from "../parts.js";
+import type { Type } from "../type.js";
+import { IntegerType } from "../types/scalar.js";
+import { DenseElementsAttribute, DenseStringElementsAttribute } from "./dense-elements.js";
+import { ElementsAttribute, expectStaticShape } from "./elements.js";
+
+const partsOf = attributeReader(([, indices, values]: AttributeParts["sparse"], state) => ({
+  indices: knownAttribute(DenseElementsAttribute, state, indices),
+  values: attributeOfId(state, values) as DenseElementsAttribute | DenseStringElementsAttribute,
+}));
+
+/** A constant that is zero but for the elements listed: `sparse<[[0, 1]], [5]> : tensor<2x2xi32>`. */
+export class SparseElementsAttribute extends ElementsAttribute {
+  declare protected readonly sparseElementsAttributeBrand: never;
+
+  /** For N values of a type of rank R, `indices` is a `tensor<NxRxi64>` and `values` has rank 1. */
+  static get(
+    type: Type,
+    indices: DenseElementsAttribute,
+    values: DenseElementsAttribute | DenseStringElementsAttribute,
+  ): SparseElementsAttribute {
+    const { [STATE]: state, [ID]: typeId, elementType } = expectStaticShape(type);
+    expectInterned(state, indices, DenseElementsAttribute, "indices", "a DenseElementsAttribute");
+    if (!(
+      values instanceof DenseElementsAttribute || values instanceof DenseStringElementsAttribute
+    )) {
+      throw wrongArgument("values", "a dense attribute", values);
+    }
+    const valuesId = toAttribute(state, values, "values")[ID];
+    // MLIR's verifier takes both element types on trust.
+    if (indices.type.elementType !== IntegerType.get(state.context, 64)) {
+      throw wrongType("the element type of indices", "i64", indices.type.elementType);
+    }
+    if (values.type.elementType !== elementType) {
+      throw wrongType(
+        "the element type of values",
+        elementType.toString(),
+        values.type.elementType,
+      );
+    }
+    const id = builtins.sparseElementsAttribute(state.id, typeId, indices[ID], valuesId);
+    return knownAttribute(SparseElementsAttribute, state, id);
+  }
+
+  /** The coordinates of each value. */
+  get indices(): DenseElementsAttribute {
+    return partsOf(this).indices;
+  }
+
+  get values(): DenseElementsAttribute | DenseStringElementsAttribute {
+    return partsOf(this).values;
+  }
+}
+
+attributeClasses.register("builtin.sparse_elements", SparseElementsAttribute);

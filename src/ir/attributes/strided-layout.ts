@@ -1,0 +1,61 @@
+import { type AttributeParts, builtins } from "../../native/builtins.js";
+import { mapArray } from "../arguments.js";
+import { Attribute, attributeClasses } from "../attribute.js";
+import type { Context } from "../context.js";
+import { attributeReader, knownAttribute, largestInt64 } from "../parts.js";
+import { stateOf } from "../state.js";
+import {
+  decodeSizes,
+  encodeSize,
+  type ExactSize,
+  type Size,
+  sizeAsNumber,
+  type SizesLike,
+} from "../types/sizes.js";
+
+const partsOf = attributeReader(([offset, strides]: AttributeParts["stridedLayout"]) => ({
+  offset: decodeSizes(offset)[0] ?? 0n,
+  strides: decodeSizes(strides),
+}));
+
+function encodeStep(step: unknown, name: string): bigint {
+  return encodeSize(step, name, -largestInt64);
+}
+
+/** The layout of a memref, counted in elements: `strided<[?, 1], offset: 4>`. */
+export class StridedLayoutAttribute extends Attribute {
+  declare protected readonly stridedLayoutAttributeBrand: never;
+
+  static get(
+    context: Context,
+    strides: SizesLike,
+    offset: Size | ExactSize = 0,
+  ): StridedLayoutAttribute {
+    const state = stateOf(context);
+    const steps = [encodeStep(offset, "offset"), ...mapArray(strides, "strides", encodeStep)];
+    const id = builtins.stridedLayoutAttribute(state.id, new BigInt64Array(steps));
+    return knownAttribute(StridedLayoutAttribute, state, id);
+  }
+
+  /** Throws for a stride past 2^53. */
+  get strides(): readonly Size[] {
+    return this.exactStrides.map(sizeAsNumber);
+  }
+
+  /** Throws for an offset past 2^53. */
+  get offset(): Size {
+    return sizeAsNumber(this.exactOffset);
+  }
+
+  /** The strides in bigints, which hold any stride. */
+  get exactStrides(): readonly ExactSize[] {
+    return partsOf(this).strides;
+  }
+
+  /** The offset as a bigint, which holds any offset. */
+  get exactOffset(): ExactSize {
+    return partsOf(this).offset;
+  }
+}
+
+attributeClasses.register("builtin.strided_layout", StridedLayoutAttribute);

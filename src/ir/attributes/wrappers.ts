@@ -1,0 +1,73 @@
+// Attributes that hold one thing which is not itself an attribute.
+import { type AttributeParts, builtins } from "../../native/builtins.js";
+import { IntegerSet, setOfAttribute } from "../affine/integer-set.js";
+import { AffineMap, mapOfAttribute } from "../affine/map.js";
+import { Attribute, attributeClasses } from "../attribute.js";
+import { expectInterned } from "../interned.js";
+import { ID, STATE } from "../keys.js";
+import { type Location, locationKinds, locationOfId, toLocation } from "../location.js";
+import { attributeReader, knownAttribute } from "../parts.js";
+import { toType, type Type, typeOfId } from "../type.js";
+
+const heldType = attributeReader(([type]: AttributeParts["typed"], state) => typeOfId(state, type));
+
+/** A type, where an attribute is needed. */
+export class TypeAttribute extends Attribute {
+  declare protected readonly typeAttributeBrand: never;
+
+  static get(type: Type): TypeAttribute {
+    const { [STATE]: state, [ID]: id } = toType(undefined, type, "type");
+    return knownAttribute(TypeAttribute, state, builtins.typeAttribute(state.id, id));
+  }
+
+  override get value(): Type {
+    return heldType(this);
+  }
+}
+
+/** An affine map, where an attribute is needed: `affine_map<(d0) -> (d0 + 1)>`. */
+export class AffineMapAttribute extends Attribute {
+  declare protected readonly affineMapAttributeBrand: never;
+
+  static get(map: AffineMap): AffineMapAttribute {
+    expectInterned(undefined, map, AffineMap, "map", "an AffineMap");
+    return knownAttribute(AffineMapAttribute, map[STATE], map[ID]);
+  }
+
+  override get value(): AffineMap {
+    return mapOfAttribute(this);
+  }
+}
+
+/** An integer set, where an attribute is needed: `affine_set<(d0) : (d0 >= 0)>`. */
+export class IntegerSetAttribute extends Attribute {
+  declare protected readonly integerSetAttributeBrand: never;
+
+  static get(set: IntegerSet): IntegerSetAttribute {
+    expectInterned(undefined, set, IntegerSet, "set", "an IntegerSet");
+    return knownAttribute(IntegerSetAttribute, set[STATE], set[ID]);
+  }
+
+  override get value(): IntegerSet {
+    return setOfAttribute(this);
+  }
+}
+
+/** A location, where an attribute is needed: `loc("main.ts":1:2)`. */
+export class LocationAttribute extends Attribute {
+  declare protected readonly locationAttributeBrand: never;
+
+  static get(location: Location): LocationAttribute {
+    const { [STATE]: state, [ID]: id } = toLocation(undefined, location, "location");
+    return knownAttribute(LocationAttribute, state, id);
+  }
+
+  override get value(): Location {
+    return locationOfId(this[STATE].usable(), this[ID]);
+  }
+}
+
+attributeClasses.register("builtin.type", TypeAttribute);
+attributeClasses.register("builtin.affine_map", AffineMapAttribute);
+attributeClasses.register("builtin.integer_set", IntegerSetAttribute);
+for (const kind of locationKinds) attributeClasses.register(kind, LocationAttribute);

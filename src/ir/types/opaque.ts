@@ -1,0 +1,30 @@
+import { builtins, type TypeParts } from "../../native/builtins.js";
+import type { Context } from "../context.js";
+import { expectText, knownType, typeReader } from "../parts.js";
+import { stateOf } from "../state.js";
+import { Type, typeClasses } from "../type.js";
+
+const partsOf = typeReader(([dialect, data]: TypeParts["opaque"]) => ({ dialect, data }));
+
+/** A type of an unregistered dialect, kept as text: `!toy.struct<i32>`. */
+export class OpaqueType extends Type {
+  declare protected readonly opaqueTypeBrand: never;
+
+  /** The context must allow unregistered dialects. */
+  static get(context: Context, dialect: string, data: string): OpaqueType {
+    const state = stateOf(context);
+    const dialectId = state.identifier(expectText(dialect, "dialect"));
+    return knownType(state, builtins.opaqueType(state.id, dialectId, expectText(data, "data")));
+  }
+
+  get dialect(): string {
+    return partsOf(this).dialect;
+  }
+
+  /** What follows the dialect's name: `struct<i32>`. */
+  get data(): string {
+    return partsOf(this).data;
+  }
+}
+
+typeClasses.register("builtin.opaque", OpaqueType);

@@ -1,0 +1,85 @@
+import type { TypeParts } from "../../native/builtins.js";
+import { expectOptions } from "../arguments.js";
+import { STATE } from "../keys.js";
+import { cached, typeReader } from "../parts.js";
+import { toType, Type, type TypeLike, typeOfId } from "../type.js";
+import { decodeSizes, type ExactSize, type Size, sizeAsNumber, type SizesLike } from "./sizes.js";
+
+/** What `with` replaces in a shaped type. */
+export interface ShapedTypeChanges {
+  readonly shape?: SizesLike | undefined;
+  readonly elementType?: TypeLike | undefined;
+}
+
+function productOf(shape: readonly ExactSize[]): number | undefined {
+  if (shape.includes("?")) return undefined;
+  return shape.includes(0n) ? 0 : shape.reduce((product, size) => product * Number(size), 1);
+}
+
+const partsOf = typeReader(([sizes, element]: TypeParts["shaped"], state) => {
+  const shape = sizes && decodeSizes(sizes);
+  return { shape, elementType: typeOfId(state, element), count: shape && productOf(shape) };
+});
+
+/** For the subclasses that always have a rank. */
+export const rankedShape: (type: ShapedType) => readonly Size[] = cached((_, type) =>
+  Object.freeze(rankedExactShape(type).map(sizeAsNumber)),
+);
+
+export function rankedExactShape(type: ShapedType): readonly ExactSize[] {
+  return partsOf(type).shape ?? [];
+}
+
+/** The arguments of `with`, checked, and completed from the type. */
+export function changed(
+  type: ShapedType,
+  changes: ShapedTypeChanges,
+): { shape: SizesLike | undefined; elementType: Type } {
+  const { shape = type.exactShape, elementType = type.elementType } = expectOptions(
+    changes,
+    "changes",
+    ["shape", "elementType"],
+  );
+  return { shape, elementType: toType(type[STATE], elementType, "elementType") };
+}
+
+/** A vector, tensor or memref type. */
+export abstract class ShapedType extends Type {
+  declare protected readonly shapedTypeBrand: never;
+
+  get elementType(): Type {
+    return partsOf(this).elementType;
+  }
+
+  get hasRank(): boolean {
+    return partsOf(this).shape !== undefined;
+  }
+
+  /** Absent from an unranked type. */
+  get rank(): number | undefined {
+    return partsOf(this).shape?.length;
+  }
+
+  /** The size of each dimension. Absent from an unranked type; throws for a size past 2^53. */
+  get shape(): readonly Size[] | undefined {
+    return this.hasRank ? rankedShape(this) : undefined;
+  }
+
+  /** The shape in bigints, which hold any size. */
+  get exactShape(): readonly ExactSize[] | undefined {
+    return partsOf(this).shape;
+  }
+
+  /** Whether the type has a rank and no dynamic size. */
+  get hasStaticShape(): boolean {
+    return partsOf(this).count !== undefined;
+  }
+
+  /** The product of the sizes, if the shape is static. */
+  get elementCount(): number | undefined {
+    return partsOf(this).count;
+  }
+
+  /** The same kind of type with another shape or element type. All else about it is kept. */
+  abstract with(changes: ShapedTypeChanges): ShapedType;
+}
