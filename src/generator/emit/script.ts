@@ -10,9 +10,13 @@ import { exported, literal, localName, tallLiteral, Verbatim } from "./source.js
 
 /** The paragraphs of `NAME.js`. */
 export function dialectScript(dialect: DialectModel): string[] {
+  return [`import * as ods from "mlir-ts/ods";`, ...classesScript(dialect)];
+}
+
+/** The paragraphs that make the dialect's classes and factories, once `ods` is bound. */
+export function classesScript(dialect: DialectModel): string[] {
   const scope = new Scope(dialect);
   return [
-    `import * as ods from "mlir-ts/ods";`,
     scope.enums
       .map((model) => `const ${scope.enumName(model)} = ${literal(model.cases)};`)
       .join("\n"),

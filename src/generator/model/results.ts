@@ -13,7 +13,7 @@ export interface Signature {
 }
 
 /** A trait's promise that one field's type follows from another's. */
-interface TypeLink {
+export interface TypeLink {
   readonly source: FieldModel;
   readonly target: FieldModel;
   /** C++ that computes the target's type from `$_self`. */
@@ -22,7 +22,7 @@ interface TypeLink {
 
 const identity = "$_self";
 
-function typeLinks({ fields, traits }: Signature): TypeLink[] {
+export function typeLinks({ fields, traits }: Signature): TypeLink[] {
   const named = (name: string): FieldModel[] => fields.filter(({ odsName }) => odsName === name);
   const link = (sources: FieldModel[], targets: FieldModel[], transformer: string): TypeLink[] =>
     sources.flatMap((source) => targets.map((target) => ({ source, target, transformer })));

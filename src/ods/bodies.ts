@@ -1,0 +1,70 @@
+/** What the helpers that fill a region from a callback share. */
+
+import { expectFunction, mapArray, rejectPromise } from "../ir/arguments.js";
+import type { Block } from "../ir/block.js";
+import { Builder } from "../ir/builder.js";
+import { toValue } from "../ir/objects.js";
+import { Operation } from "../ir/operation.js";
+import type { Region } from "../ir/region.js";
+import type { TypeLike } from "../ir/type.js";
+import type { BlockArgument, Value, ValueLike } from "../ir/value.js";
+
+/** What a callback hands to its terminator: some values, one value, the results of an op, or nothing. */
+export type Yielded = readonly ValueLike[] | Value | Operation | void;
+
+/** A block argument for each item of a tuple. */
+export type ArgumentsFor<Items extends readonly unknown[]> = {
+  readonly [Index in keyof Items]: BlockArgument;
+};
+
+function valuesIn(yielded: Yielded, name: string): readonly Value[] {
+  if (yielded === undefined) return [];
+  if (yielded instanceof Operation) return yielded.results;
+  return Array.isArray(yielded) ? mapArray(yielded, name, toValue) : [toValue(yielded, name)];
+}
+
+function isTerminated({ terminator }: Block): boolean {
+  return terminator !== undefined && (terminator.isRegistered || terminator.successors.length > 0);
+}
+
+/** A callback that fills a block. `name` is what errors call it. */
+export interface Body<Arguments> {
+  readonly name: string;
+  readonly run: (builder: Builder, values: Arguments) => Yielded;
+  readonly terminate: (builder: Builder, fields: { operands: readonly Value[] }) => unknown;
+}
+
+/** Runs the callback in a new block, and terminates the block that its builder ends up in. */
+export function fill<Arguments>(
+  outer: Builder,
+  region: Region,
+  types: readonly TypeLike[],
+  { name, run, terminate }: Body<Arguments>,
+): void {
+  const block = region.addBlock(
+    types,
+    types.map(() => outer.location),
+  );
+  const builder = Builder.atEnd(block, outer.location);
+  const yielded = rejectPromise(
+    expectFunction(run, name)(builder, block.arguments as Arguments),
+    name,
+  );
+  if (!isTerminated(builder.block))
+    terminate(builder, { operands: valuesIn(yielded, `the result of ${name}`) });
+}
+
+/** Completes a new op. If that fails, no half-built op is left behind. */
+export function completing<Op extends Operation>(op: Op, complete: (op: Op) => void): Op {
+  try {
+    complete(op);
+    return op;
+  } catch (error) {
+    try {
+      op.erase();
+    } catch {
+      // The callback erased it, or made something outside use it. Its own error matters more.
+    }
+    throw error;
+  }
+}

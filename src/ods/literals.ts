@@ -1,0 +1,61 @@
+/** Attributes from plain numbers, once their type is known. */
+
+import { wrongArgument } from "../ir/arguments.js";
+import type { Attribute } from "../ir/attribute.js";
+import {
+  BoolAttribute,
+  DenseElementsAttribute,
+  FloatAttribute,
+  IntegerAttribute,
+} from "../ir/attributes/index.js";
+import type { Type } from "../ir/type.js";
+import { FloatType, IndexType, IntegerType, ShapedType } from "../ir/types/index.js";
+
+type Scalar = number | bigint | boolean;
+
+/** A scalar, or the elements of a vector or tensor in row-major order. */
+export type Literal = Scalar | ArrayLike<Scalar>;
+
+export function isList(value: unknown): value is readonly Scalar[] {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView));
+}
+
+function isScalar(value: unknown): value is Scalar {
+  return typeof value === "number" || typeof value === "bigint" || typeof value === "boolean";
+}
+
+export function isLiteral(value: unknown): value is Literal {
+  return isScalar(value) || isList(value);
+}
+
+/** Runs a constructor, whose complaints about its own arguments are really about `name`. */
+export function blaming<Result>(name: string, construct: () => Result): Result {
+  try {
+    return construct();
+  } catch (error) {
+    if (error instanceof TypeError)
+      throw new TypeError(`${name}: ${error.message}`, { cause: error });
+    if (error instanceof RangeError)
+      throw new RangeError(`${name}: ${error.message}`, { cause: error });
+    throw error;
+  }
+}
+
+/** A scalar for a vector or tensor type stands for every element. */
+export function literalAttribute(value: unknown, type: Type, name: string): Attribute {
+  if (type instanceof ShapedType) {
+    if (isList(value)) return blaming(name, () => DenseElementsAttribute.get(type, value));
+    if (isScalar(value)) return blaming(name, () => DenseElementsAttribute.splat(type, value));
+  } else if (type instanceof FloatType) {
+    if (typeof value === "number") return FloatAttribute.get(type, value);
+  } else if (!(type instanceof IntegerType || type instanceof IndexType)) {
+    throw new TypeError(
+      `${name} cannot be a plain value: ${type.toString()} is no integer, float, vector or tensor type`,
+    );
+  } else if (typeof value === "number" || typeof value === "bigint") {
+    return blaming(name, () => IntegerAttribute.get(type, value));
+  } else if (typeof value === "boolean" && type === IntegerType.get(type.context, 1)) {
+    return BoolAttribute.get(type.context, value);
+  }
+  throw wrongArgument(name, `a value of type ${type.toString()}`, value);
+}

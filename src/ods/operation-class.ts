@@ -1,0 +1,72 @@
+import type { Field, OperationDescription } from "../generator/description.js";
+import { wrongArgument } from "../ir/arguments.js";
+import { Builder } from "../ir/builder.js";
+import type { Context } from "../ir/context.js";
+import { PLACE, STATE } from "../ir/keys.js";
+import { toLocation, unknownLocation, type Location } from "../ir/location.js";
+import { Module } from "../ir/module.js";
+import { operationKind, type OperationKind } from "../ir/operation-kind.js";
+import { Operation } from "../ir/operation.js";
+import { stateOf, type ContextState } from "../ir/state.js";
+import { installAccessors } from "./accessors.js";
+import { builderClass, type BuilderClass } from "./builder.js";
+import { Factory } from "./factory.js";
+import { SCHEMA, Schema } from "./schema.js";
+
+/** The static side of a generated class. Each one's declaration has exact types. */
+export interface OperationClass {
+  readonly prototype: Operation;
+  readonly operationName: string;
+  readonly fields: readonly Field[];
+  readonly create: (builder: Builder, fields?: object) => Operation;
+  readonly builder: (context: Context, location?: Location) => object;
+}
+
+/** Makes the class of an op, which every op of that name then has. */
+export function operationClass(description: OperationDescription): OperationClass {
+  return classOfKind(description, operationKind(description.name));
+}
+
+/** @internal The same, for a kind that only some contexts use. */
+export function classOfKind(
+  description: OperationDescription,
+  kind: OperationKind,
+): OperationClass {
+  const { name, className, fields } = description;
+  const schema = new Schema(description);
+  const isModule = kind === operationKind("builtin.module");
+  const made = isModule
+    ? Module
+    : ({ [className]: class extends Operation {} }[className] as typeof Operation);
+  Object.defineProperty(made.prototype, SCHEMA, { value: schema });
+  installAccessors(made.prototype, schema);
+  if (!isModule) kind.setClass(made);
+
+  const factory = new Factory(schema, kind);
+  let TypeStateBuilder: BuilderClass | undefined;
+  return Object.assign(made, {
+    operationName: name,
+    fields: Object.freeze(
+      fields.map((field) =>
+        Object.freeze({ name: field.name, kind: field.kind, arity: field.arity }),
+      ),
+    ),
+    create: (builder: Builder, given: object = {}): Operation => {
+      builderState(builder);
+      return factory.create(builder[PLACE], builder.location, given);
+    },
+    builder: (context: Context, location?: Location): object => {
+      const state = stateOf(context);
+      TypeStateBuilder ??= builderClass(name, factory);
+      return new TypeStateBuilder(
+        location === undefined ? unknownLocation(state) : toLocation(state, location, "location"),
+      );
+    },
+  });
+}
+
+/** @internal The state of a builder's context, for a function that takes the builder first. */
+export function builderState(builder: Builder): ContextState {
+  if (!(builder instanceof Builder)) throw wrongArgument("builder", "a Builder", builder);
+  return builder.location[STATE].usable();
+}

@@ -1,0 +1,77 @@
+// Rebuilds IR from its typed fields, through the public API alone.
+import { Builder, Module, type Operation, type Value } from "mlir-ts";
+import type { OperationClass } from "./catalogue.js";
+
+type Fields = Record<string, any>;
+
+function classOf(op: Operation): OperationClass {
+  return op.constructor as unknown as OperationClass;
+}
+
+function typesOf(results: Value | Value[] | undefined) {
+  return Array.isArray(results) ? results.map(({ type }) => type) : results?.type;
+}
+
+/** What `create` needs in order to make `op` again. */
+export function fieldsOf(op: Operation): Fields {
+  const entries = classOf(op).fields.map(({ name, kind }) => {
+    const value = (op as Fields)[name];
+    return [name, kind === "result" ? typesOf(value) : value];
+  });
+  return { ...Object.fromEntries(entries), location: op.location };
+}
+
+/** A copy that takes the regions of `op`. An unregistered op has no fields, so it is made by name. */
+function rebuild(builder: Builder, op: Operation): Operation {
+  const { name, operands, regions, successors, properties, location } = op;
+  const results = op.results.map(({ type }) => type);
+  const copy = op.isRegistered
+    ? classOf(op).create(builder, fieldsOf(op))
+    : builder.create(name, { operands, results, regions, successors, properties, location });
+  for (const [key, value] of op.discardableAttributes) copy.discardableAttributes.set(key, value);
+  return copy;
+}
+
+/** Replaces every op, the module too, by one that is made from its fields. */
+export function replay(module: Module): Operation {
+  module.walk((op) => {
+    if (op === module) return;
+    op.replaceAllUsesWith(rebuild(Builder.before(op), op));
+    op.erase();
+  });
+  return rebuild(Builder.atEnd(Module.empty(module.context).body), module).detach();
+}
+
+/** Makes `op` again with only the result types that its factory insists on. */
+function withFewestResults(op: Operation): { copy: Operation; leftOut: number } {
+  const all = fieldsOf(op);
+  const leftOut = new Set(
+    classOf(op)
+      .fields.filter(({ kind }) => kind === "result")
+      .map(({ name }) => name),
+  );
+  for (;;) {
+    const fields = Object.fromEntries(Object.entries(all).filter(([name]) => !leftOut.has(name)));
+    try {
+      return { copy: classOf(op).create(Builder.before(op), fields), leftOut: leftOut.size };
+    } catch (error) {
+      const needed = /needs the field "(\w+)"/.exec((error as Error).message)?.[1];
+      if (needed === undefined || !leftOut.delete(needed)) throw error;
+    }
+  }
+}
+
+/** How the derived result types of `op` compare with its own; nothing if none could be left out. */
+export function compareDerived(op: Operation): "same" | "empty" | "different" | undefined {
+  const { copy, leftOut } = withFewestResults(op);
+  const [own, derived] = [op, copy].map(({ results }) =>
+    results.map(({ type }) => type.toString()),
+  );
+  op.regions.forEach((region, index) => region.takeBlocks(copy.regions[index]!));
+  copy.erase();
+  if (leftOut === 0) return undefined;
+  if (String(own) === String(derived)) return "same";
+  return derived!.length < own!.length && derived!.every((type) => own!.includes(type))
+    ? "empty"
+    : "different";
+}
