@@ -1,3 +1,4 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export * from "./ir/index.js";
 export * from "./transform/index.js";
+export * from "./graph/index.js";

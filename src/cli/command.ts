@@ -1,7 +1,8 @@
 // What the subcommands share.
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { styleText } from "node:util";
+import { replaceFile } from "../jit/replace-file.js";
 
 /** What the file of a subcommand exports. */
 export interface Command {
@@ -23,24 +24,21 @@ export async function readInput(path = "-"): Promise<{ bytes: Uint8Array; filena
 
 /** Writes to a file or, for `-` or no path, standard output. A file is replaced whole or not at all. */
 export function writeOutput(path: string | undefined, content: string | Uint8Array): void {
-  if (path === undefined || path === "-") {
-    process.stdout.write(content);
-    return;
-  }
-  const existing = fs.statSync(path, { throwIfNoEntry: false });
-  if (existing && !existing.isFile()) {
-    // A device or a pipe must be written to, not replaced.
-    fs.writeFileSync(path, content);
-    return;
-  }
-  const target = existing ? fs.realpathSync(path) : path;
-  const draft = `${target}.${randomUUID()}.tmp`;
-  try {
-    if (existing) fs.accessSync(target, fs.constants.W_OK);
-    fs.writeFileSync(draft, content, { mode: existing?.mode });
-    fs.renameSync(draft, target);
-  } catch (error) {
-    fs.rmSync(draft, { force: true });
-    throw new Error((error as Error).message.replace(draft, path), { cause: error });
-  }
+  if (path === undefined || path === "-") process.stdout.write(content);
+  else replaceFile(path, [content]);
+}
+
+/** The version of this package. */
+export function version(): string {
+  const manifest = fs.readFileSync(new URL("../../package.json", import.meta.url), "utf8");
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
+/** Colours text if `stream` is a terminal that wants colour. */
+export function paint(
+  colour: "red" | "yellow" | "green",
+  text: string,
+  stream: NodeJS.WriteStream,
+): string {
+  return stream.isTTY && stream.hasColors() ? styleText(colour, text, { stream }) : text;
 }

@@ -1,7 +1,5 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
-import { styleText } from "node:util";
-import { UsageError, type Command } from "./command.js";
+import { paint, UsageError, version, type Command } from "./command.js";
 
 /** Each is the file of that name in this folder, loaded on use so that `doctor` needs no addon. */
 const summaries = new Map([
@@ -25,11 +23,6 @@ Options:
 Example:
   mlir-ts opt --canonicalize input.mlir`;
 
-function version(): string {
-  const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
-  return (JSON.parse(manifest) as { version: string }).version;
-}
-
 function isHelpFlag(argument: string): boolean {
   return argument === "--help" || argument === "-h";
 }
@@ -51,14 +44,7 @@ function report(error: unknown, name = ""): number {
   ) as NodeJS.ErrnoException;
   // MLIR's diagnostics bring a label of their own.
   const labelled = /\berror: /.test(message) ? message : `error: ${message}`;
-  const coloured = process.stderr.isTTY && process.stderr.hasColors();
-  console.error(
-    coloured
-      ? labelled.replace(/\berror:/g, (label) =>
-          styleText("red", label, { stream: process.stderr }),
-        )
-      : labelled,
-  );
+  console.error(labelled.replaceAll(/\berror:/g, (label) => paint("red", label, process.stderr)));
   if (!(error instanceof UsageError || code?.startsWith("ERR_PARSE_ARGS"))) return 1;
   console.error(`See "mlir-ts ${summaries.has(name) ? `${name} ` : ""}--help".`);
   return 2;

@@ -1,0 +1,100 @@
+import { execFileSync } from "node:child_process";
+import { accessSync, readFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { bundledPath, loadAddon, reinstallAdvice } from "../native/load.js";
+import { paint, version } from "./command.js";
+
+export const help = `
+Usage: mlir-ts doctor
+
+Tries each part of the installation, and says what to do about any that fails.
+The exit status is 1 if a part that is not optional fails.
+
+Example:
+  mlir-ts doctor
+`;
+
+interface Check {
+  readonly name: string;
+  /** Says what was found, or throws. */
+  readonly examine: () => string | Promise<string>;
+  /** What to do about a failure, unless the error says so itself. */
+  readonly advice?: string;
+  readonly optional?: true;
+  /** Its failure would only be repeated by the checks after it. */
+  readonly essential?: true;
+}
+
+/** Loaded late, so that a broken addon is a finding and not the end of the command. */
+function library(): Promise<typeof import("../index.js")> {
+  return import("../index.js");
+}
+
+function runtime(): string {
+  const { bun, deno, node } = process.versions;
+  const name = bun ? `Bun ${bun}` : deno ? `Deno ${deno}` : `Node ${node}`;
+  return `mlir-ts ${version()} on ${name}, ${process.platform} ${process.arch}`;
+}
+
+function addon(): string {
+  loadAddon();
+  const loaded = readFileSync("/proc/self/maps", "utf8").match(/\/.*\/lib(MLIR|LLVM)[^/\n]*$/gm);
+  return [bundledPath("mlir-ts.node"), ...new Set(loaded)].join("\n");
+}
+
+const sample = "func.func @twice(%x: i32) -> i32 { %y = arith.addi %x, %x : i32 return %y : i32 }";
+
+async function parser(): Promise<string> {
+  const { Context, Module } = await library();
+  using context = new Context();
+  Module.parse(context, sample);
+  return "parsed and verified a function";
+}
+
+function tableGen(): string {
+  accessSync(bundledPath("include/mlir/IR/OpBase.td"));
+  const program = bundledPath("bin/llvm-tblgen");
+  const banner = execFileSync(program, ["--version"], { encoding: "utf8", stdio: "pipe" });
+  return `${program} (${/LLVM version \S+/.exec(banner)?.[0]})`;
+}
+
+async function graphviz(): Promise<string> {
+  const { Context, Module, toSvg } = await library();
+  using context = new Context();
+  await toSvg(Module.parse(context, sample));
+  return "drew a graph with @viz-js/viz";
+}
+
+const checks: readonly Check[] = [
+  { name: "Runtime", examine: runtime },
+  { name: "TableGen", examine: tableGen, advice: `"mlir-ts gen" needs it. ${reinstallAdvice}` },
+  { name: "Addon", examine: addon, essential: true },
+  { name: "IR", examine: parser, advice: reinstallAdvice, essential: true },
+  { name: "SVG", examine: graphviz, optional: true },
+];
+
+const colours = { ok: "green", absent: "yellow", failed: "red" } as const;
+
+function show(verdict: keyof typeof colours, name: string, details: string): void {
+  const label = paint(colours[verdict], verdict.padEnd(8), process.stdout);
+  console.log(`${label}${name.padEnd(10)}${details.replaceAll("\n", `\n${" ".repeat(18)}`)}`);
+}
+
+export async function run(args: string[]): Promise<number> {
+  parseArgs({ args });
+  let status = 0;
+  for (const { name, examine, advice = "", optional, essential } of checks) {
+    try {
+      show("ok", name, await examine());
+    } catch (error) {
+      show(
+        optional ? "absent" : "failed",
+        name,
+        `${(error as Error).message.trim()}\n${advice}`.trim(),
+      );
+      if (!optional) status = 1;
+      if (essential) break;
+    }
+  }
+  return status;
+}

@@ -1,0 +1,1 @@
+export { type GraphOptions, toDot, toSvg } from "./draw.js";
