@@ -2,3 +2,4 @@
 export * from "./ir/index.js";
 export * from "./transform/index.js";
 export * from "./graph/index.js";
+export * from "./jit/index.js";

@@ -1,0 +1,47 @@
+// The convention of memrefs and dense tensors.
+import { readMemory } from "../memory.js";
+import type { Convention } from "./convention.js";
+import { type ArrayType, type RankedArrayType, SIZES, descriptorLayout } from "./descriptor.js";
+import { Frame } from "./frame.js";
+import { INDEX, POINTER } from "./layout.js";
+import { readArray } from "./read-array.js";
+import type { NdArray } from "./strided.js";
+import { writeArray } from "./write-array.js";
+
+export function arrayConvention(type: ArrayType): Convention {
+  if (type.shape === undefined) return unrankedConvention(type);
+  const rank = type.shape.length;
+  return {
+    layouts: [descriptorLayout(rank)],
+    array: type,
+    write: (value, frame, at) => writeArray(type as RankedArrayType, value, frame, at),
+    read: (frame, at) => readArray(type, rank, frame, at),
+  };
+}
+
+/** An unranked array is its rank and the address of a ranked descriptor, made of 64-bit integers. */
+function unrankedConvention(type: ArrayType): Convention {
+  const descriptorFrame = (rank: number, { memory, borrowed }: Frame): Frame =>
+    new Frame(SIZES + 2 * rank, memory, borrowed);
+  return {
+    layouts: [{ kind: "struct", members: [INDEX, POINTER], spread: true }],
+    array: type,
+    write(value, frame, at) {
+      const rank = (value as Partial<NdArray> | undefined)?.shape?.length ?? 1;
+      const open = Array.from<undefined>({ length: rank });
+      const layout = type.isTensor ? undefined : { strides: open, offset: 0 };
+      const ranked = descriptorFrame(rank, frame);
+      writeArray({ ...type, shape: open, layout }, value, ranked, 0);
+      frame.numbers[at] = rank;
+      frame.numbers[at + 1] = frame.memory.hold(BigInt64Array.from(ranked.numbers, BigInt));
+    },
+    read(frame, at) {
+      const rank = frame.numbers[at]!;
+      const address = frame.numbers[at + 1]!;
+      const ranked = descriptorFrame(rank, frame);
+      ranked.numbers.set(Array.from(readMemory(address, ranked.words), Number));
+      if (!frame.borrowed) (frame.memory.returned ??= []).push(address);
+      return readArray(type, rank, ranked, 0);
+    },
+  };
+}

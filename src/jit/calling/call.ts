@@ -1,0 +1,182 @@
+import { constants } from "node:buffer";
+import { wrongArgument } from "../../ir/arguments.js";
+import { ExecutionError } from "../../ir/errors.js";
+import { type ImportHandler, type ResultHandler, native } from "../../native/jit.js";
+import { type TypedArray, addressOf } from "../memory.js";
+import { type Convention, FIRST_SLOT, type Signature, frameSlots, slotsOf } from "./convention.js";
+import type { ArrayType } from "./descriptor.js";
+import { holdsElements, viewAs } from "./elements.js";
+import type { Executable } from "./executable.js";
+import { CallMemory, Frame } from "./frame.js";
+import type { NdArray } from "./strided.js";
+
+/** A function of a program, as its entry wrapper has it. */
+export interface Entry extends Signature {
+  readonly name: string;
+  readonly address: number;
+  readonly executable: Executable;
+}
+
+/** Below this many bytes, copying a tensor result costs less than making a buffer for it to be computed in. */
+const SMALL_RESULT = 4096;
+
+/** One call of a compiled function. After `end` it can serve the next. */
+export class Call {
+  readonly #entry: Entry;
+  readonly #inputs: readonly Convention[];
+  readonly #results: readonly Convention[];
+  readonly #inputSlots: readonly number[];
+  readonly #resultSlots: readonly number[];
+  /** For each result of the lowered function, the JavaScript result that it is part of. */
+  readonly #resultAtPosition: readonly number[];
+  readonly #frame: Frame;
+  readonly #frameAddress: number;
+  #destinations: readonly (TypedArray | undefined)[] | undefined;
+
+  constructor(entry: Entry) {
+    this.#entry = entry;
+    this.#inputs = entry.inputs;
+    this.#results = entry.results;
+    this.#inputSlots = slotsOf(entry.inputs, FIRST_SLOT);
+    this.#resultSlots = slotsOf(entry.results, FIRST_SLOT);
+    this.#resultAtPosition = entry.results.flatMap(({ layouts }, i) => layouts.map(() => i));
+    this.#frame = new Frame(frameSlots(entry), new CallMemory());
+    this.#frameAddress = addressOf(this.#frame.numbers);
+  }
+
+  writeArguments(args: readonly unknown[]): void {
+    const inputs = this.#inputs;
+    if (args.length !== inputs.length) {
+      const expected = `${inputs.length} argument${inputs.length === 1 ? "" : "s"}`;
+      throw new TypeError(`@${this.#entry.name} takes ${expected}, but was given ${args.length}`);
+    }
+    for (let i = 0; i < inputs.length; i++)
+      inputs[i]!.write(args[i], this.#frame, this.#inputSlots[i]!);
+  }
+
+  /** Takes a buffer for the only result, or a list with a buffer or `undefined` for each. */
+  supply(given: unknown): void {
+    const results = this.#results;
+    const buffers: unknown = results.length === 1 && !Array.isArray(given) ? [given] : given;
+    if (!Array.isArray(buffers) || buffers.length !== results.length)
+      throw wrongArgument(
+        `the buffers for @${this.#entry.name}`,
+        `an array of length ${results.length}`,
+        given,
+      );
+    this.#destinations = buffers.map((buffer: unknown, i) => {
+      if (buffer === undefined) return undefined;
+      const type = results[i]!.array;
+      if (!type?.isTensor)
+        throw new TypeError(
+          `result ${i} of @${this.#entry.name} is not a dense tensor, so it takes no buffer`,
+        );
+      const { data = buffer, strides, offset } = (buffer ?? {}) as Partial<NdArray>;
+      if (strides !== undefined || offset)
+        throw new RangeError(`the buffer for ${type.what} cannot have strides or an offset`);
+      if (!holdsElements(data, type.element))
+        throw wrongArgument(
+          `the buffer for ${type.what}`,
+          `of class ${type.element.array.name}`,
+          data,
+        );
+      return data;
+    });
+  }
+
+  run(): void {
+    native.runEntry(this.#entry.address, this.#frameAddress, this.#serveImport, this.#placeResult);
+  }
+
+  async runOnThread(): Promise<void> {
+    let thrown: { error: unknown } | undefined;
+    const serve: ImportHandler = (index, frame) => {
+      try {
+        return this.#serveImport(index, frame);
+      } catch (error) {
+        thrown = { error };
+        return 0;
+      }
+    };
+    const { executable, address } = this.#entry;
+    const failure = await native.runEntryOnThread(
+      executable.code,
+      address,
+      this.#frameAddress,
+      serve,
+    );
+    if (thrown) throw thrown.error;
+    if (failure !== undefined) throw new ExecutionError(failure);
+  }
+
+  readResults(): unknown {
+    const results = this.#results;
+    if (results.length === 0) return undefined;
+    if (results.length === 1 && !this.#destinations)
+      return results[0]!.read(this.#frame, FIRST_SLOT);
+    // All are read before any is copied to its buffer, which may be an argument that another result is.
+    const values = results
+      .map((result, i) => result.read(this.#frame, this.#resultSlots[i]!))
+      .map((value, i) => {
+        const destination = this.#destinations?.[i];
+        return destination ? moveInto(destination, value as NdArray, results[i]!.array!) : value;
+      });
+    return results.length === 1 ? values[0] : values;
+  }
+
+  /** Frees what compiled code left allocated, and lets go of the arguments. */
+  end(): void {
+    const { numbers, memory } = this.#frame;
+    if (numbers[0] !== 0) {
+      native.releaseHeap(
+        numbers[0]!,
+        this.#entry.executable.retainsMemory ? (memory.returned ?? []) : undefined,
+      );
+      numbers[0] = 0;
+    }
+    memory.clear();
+    this.#destinations = undefined;
+  }
+
+  readonly #serveImport: ImportHandler = (index, frame) => {
+    this.#entry.executable.imports[index]!(frame, this.#frame.memory);
+    return 1;
+  };
+
+  readonly #placeResult: ResultHandler = (position, size) => {
+    const index = this.#resultAtPosition[position]!;
+    const type = this.#results[index]!.array;
+    const { memory } = this.#frame;
+    if (!type || size <= 0 || size > constants.MAX_LENGTH) return 0;
+    let buffer = this.#destinations?.[index];
+    if (buffer) {
+      // Computing in an argument's memory would change the argument midway.
+      if (buffer.byteLength < size || memory.overlaps(addressOf(buffer), size)) return 0;
+    } else {
+      if (type.isTensor && size < SMALL_RESULT) return 0;
+      buffer = new type.element.array(Buffer.allocUnsafeSlow(size).buffer);
+    }
+    (memory.unclaimed ??= new Set()).add(buffer);
+    return memory.hold(buffer);
+  };
+}
+
+function moveInto(
+  destination: TypedArray,
+  { data, shape }: NdArray,
+  { what, element }: ArrayType,
+): NdArray {
+  if (data.length > destination.length)
+    throw new RangeError(
+      `the buffer for ${what} must have length ${data.length} or more, but has ${destination.length}`,
+    );
+  if (
+    data !== destination &&
+    (data.buffer !== destination.buffer || data.byteOffset !== destination.byteOffset)
+  )
+    (viewAs(element, destination) as Float64Array).set(data as Float64Array);
+  return {
+    data: data.length === destination.length ? destination : destination.subarray(0, data.length),
+    shape,
+  };
+}

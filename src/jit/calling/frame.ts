@@ -1,0 +1,67 @@
+import { type TypedArray, addressOf } from "../memory.js";
+
+/** An array, and the address at which compiled code knows its content. */
+export interface Placed {
+  readonly array: TypedArray;
+  readonly address: number;
+}
+
+/** The arrays that compiled code can see during one call. Holding them keeps them from being collected. */
+export class CallMemory {
+  // Emptied by hand, since setting an array's length would cost a tenth of a short call.
+  readonly #arrays: (TypedArray | undefined)[] = [];
+  readonly #addresses: number[] = [];
+  #count = 0;
+  /** Arrays that a result was computed in, and that no tensor has taken yet. */
+  unclaimed: Set<TypedArray> | undefined;
+  /** The allocations that results pointed into. */
+  returned: number[] | undefined;
+
+  /** Gives the array's address. A copy of compiled code's memory is held under the original's. */
+  hold(array: TypedArray, address = addressOf(array)): number {
+    this.#arrays[this.#count] = array;
+    this.#addresses[this.#count++] = address;
+    return address;
+  }
+
+  /** The first held array that covers all of a range of bytes. */
+  covering(start: number, size: number): Placed | undefined {
+    return this.#find((address, end) => address <= start && start + size <= end);
+  }
+
+  overlaps(start: number, size: number): boolean {
+    return this.#find((address, end) => address < start + size && start < end) !== undefined;
+  }
+
+  #find(test: (address: number, end: number) => boolean): Placed | undefined {
+    for (let i = 0; i < this.#count; i++) {
+      const array = this.#arrays[i]!;
+      const address = this.#addresses[i]!;
+      if (test(address, address + array.byteLength)) return { array, address };
+    }
+    return undefined;
+  }
+
+  clear(): void {
+    while (this.#count > 0) this.#arrays[--this.#count] = undefined;
+    this.unclaimed = this.returned = undefined;
+  }
+}
+
+/** The 8-byte slots through which the arguments and results of one call cross. */
+export class Frame {
+  readonly numbers: Float64Array;
+  /** The same slots, for integers that a double cannot hold. */
+  readonly words: BigInt64Array;
+  readonly memory: CallMemory;
+  /** Only in the frame of an import: views of compiled code's memory, detached when it returns. */
+  readonly borrowed: ArrayBuffer[] | undefined;
+
+  constructor(slots: number, memory: CallMemory, borrowed?: ArrayBuffer[]) {
+    const buffer = new ArrayBuffer(8 * slots);
+    this.numbers = new Float64Array(buffer);
+    this.words = new BigInt64Array(buffer);
+    this.memory = memory;
+    this.borrowed = borrowed;
+  }
+}

@@ -1,0 +1,50 @@
+import { rejectPromise, wrongArgument } from "../../ir/arguments.js";
+import { native } from "../../native/jit.js";
+import { readMemory, writeMemory } from "../memory.js";
+import { FIRST_SLOT, type Signature, frameSlots, slotsOf } from "./convention.js";
+import { type CallMemory, Frame } from "./frame.js";
+
+/** A JavaScript function that compiled code calls. */
+export type ImportFunction = (...args: never[]) => unknown;
+
+/** Serves one call of an import, whose stub has put the arguments in a frame at `address`. */
+export type ImportServer = (address: number, memory: CallMemory) => void;
+
+export function importServer(
+  name: string,
+  signature: Signature,
+  body: ImportFunction,
+): ImportServer {
+  const { inputs, results } = signature;
+  const inputSlots = slotsOf(inputs, FIRST_SLOT);
+  const resultSlots = slotsOf(results, FIRST_SLOT);
+  const what = `the import "${name}"`;
+  let idle: Frame | undefined;
+
+  function writeResults(returned: unknown, frame: Frame): void {
+    const values = results.length === 1 ? [returned] : returned;
+    if (!Array.isArray(values) || values.length !== results.length)
+      throw wrongArgument(
+        `the result of ${what}`,
+        `an array of ${results.length} values`,
+        returned,
+      );
+    results.forEach((result, i) => result.write(values[i], frame, resultSlots[i]!));
+  }
+
+  return (address, memory) => {
+    const frame = idle?.memory === memory ? idle : new Frame(frameSlots(signature), memory, []);
+    idle = undefined;
+    try {
+      readMemory(address, frame.numbers);
+      const args = inputs.map((input, i) => input.read(frame, inputSlots[i]!));
+      const returned = rejectPromise(body(...(args as never[])), what);
+      if (results.length === 0) return;
+      writeResults(returned, frame);
+      writeMemory(address, frame.numbers);
+    } finally {
+      while (frame.borrowed!.length > 0) native.detachBuffer(frame.borrowed!.pop()!);
+      idle = frame;
+    }
+  };
+}

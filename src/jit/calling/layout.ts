@@ -1,0 +1,66 @@
+/** How a number is kept in the 8-byte slots of a frame. All but `raw` are doubles, which JavaScript writes fastest. */
+export type Form = "boolean" | "signed" | "unsigned" | "float" | "floatBits" | "pointer" | "raw";
+
+/** A scalar of the LLVM dialect or, with `lanes`, a one-dimensional vector of them. */
+export interface Leaf {
+  readonly kind: "leaf";
+  readonly type: string;
+  readonly bits: number;
+  readonly form: Form;
+  readonly lanes?: number;
+}
+
+export interface Aggregate {
+  readonly kind: "struct" | "array";
+  readonly members: readonly Layout[];
+  /** Memref descriptors are returned whole, but passed as one argument per leaf. */
+  readonly spread?: boolean;
+}
+
+/** The LLVM type that a value lowers to. A frame holds its leaves one after another. */
+export type Layout = Leaf | Aggregate;
+
+export const POINTER: Leaf = { kind: "leaf", type: "!llvm.ptr", bits: 64, form: "pointer" };
+export const INDEX: Leaf = { kind: "leaf", type: "i64", bits: 64, form: "signed" };
+
+export function struct(members: readonly Layout[]): Aggregate {
+  return { kind: "struct", members };
+}
+
+export function array(length: number, member: Layout): Aggregate {
+  return { kind: "array", members: Array.from({ length }, () => member) };
+}
+
+export function leavesOf(layout: Layout): Leaf[] {
+  return layout.kind === "leaf" ? [layout] : layout.members.flatMap(leavesOf);
+}
+
+export function slotCount(layouts: readonly Layout[]): number {
+  const slotsOf = (leaf: Leaf): number => Math.ceil(leaf.bits / 64) * (leaf.lanes ?? 1);
+  return layouts.flatMap(leavesOf).reduce((sum, leaf) => sum + slotsOf(leaf), 0);
+}
+
+/** The parameters of an `llvm.func` that takes these values. */
+export function asParameters(layouts: readonly Layout[]): Layout[] {
+  return layouts.flatMap((layout) =>
+    layout.kind !== "leaf" && layout.spread ? leavesOf(layout) : [layout],
+  );
+}
+
+/** The one result of an `llvm.func` that returns these values, if there are any. */
+export function asResult(layouts: readonly Layout[]): Layout | undefined {
+  return layouts.length > 1 ? struct(layouts) : layouts[0];
+}
+
+export function typeText(layout: Layout): string {
+  if (layout.kind === "leaf") return withLanes(layout, layout.type);
+  const members = layout.members.map(typeText);
+  return layout.kind === "struct"
+    ? `!llvm.struct<(${members.join(", ")})>`
+    : `!llvm.array<${members.length} x ${members[0]}>`;
+}
+
+/** A scalar type, made a vector where the leaf is one. */
+export function withLanes(leaf: Leaf, scalar: string): string {
+  return leaf.lanes === undefined ? scalar : `vector<${leaf.lanes}x${scalar}>`;
+}

@@ -1,0 +1,73 @@
+// Turns a descriptor that compiled code gives, as a result or to an import, into a JavaScript array.
+import { native } from "../../native/jit.js";
+import { type TypedArray, readMemory } from "../memory.js";
+import { ALLOCATION, type ArrayType, DATA, OFFSET, SIZES } from "./descriptor.js";
+import { type Element, elementSize, holdsElements } from "./elements.js";
+import type { Frame, Placed } from "./frame.js";
+import { type NdArray, extentOf, gather, isRowMajor } from "./strided.js";
+
+export function readArray(type: ArrayType, rank: number, frame: Frame, at: number): NdArray {
+  const { element } = type;
+  const { numbers, memory } = frame;
+  const shape: number[] = [];
+  const strides: number[] = [];
+  for (let d = 0; d < rank; d++) {
+    shape.push(numbers[at + SIZES + d]!);
+    strides.push(numbers[at + SIZES + rank + d]!);
+  }
+  if (!frame.borrowed) (memory.returned ??= []).push(numbers[at + ALLOCATION]!);
+  if (shape.includes(0)) return { data: new element.array(0), shape };
+
+  const size = elementSize(element);
+  const [lowest, end] = extentOf(shape, strides);
+  const isPlain = isRowMajor(shape, strides);
+  // A strided memref keeps its offset, so that it can be passed back as the same type.
+  const offset = Math.max(-lowest, type.layout?.offset ?? 0);
+  const start = numbers[at + DATA]! + (numbers[at + OFFSET]! - offset) * size;
+  const length = (offset + end) * element.parts;
+  const held = memory.covering(start, (offset + end) * size);
+  const shared = held && viewInto(held, element, start, length);
+
+  if (type.isTensor) {
+    const isOwn = shared && isPlain && !frame.borrowed && memory.unclaimed?.delete(held.array);
+    const data = isOwn ? shared : readMemory(start, new element.array(length));
+    return { data: isPlain ? data : gather(element, data, shape, strides, offset), shape };
+  }
+  const data =
+    shared ??
+    (frame.borrowed
+      ? borrow(frame.borrowed, element, start, length)
+      : copy(frame, element, start, length));
+  return isPlain && offset === 0 ? { data, shape } : { data, shape, strides, offset };
+}
+
+function viewInto(
+  { array, address }: Placed,
+  element: Element,
+  start: number,
+  length: number,
+): TypedArray | undefined {
+  if (start === address && array.length === length && holdsElements(array, element)) return array;
+  const byteOffset = array.byteOffset + start - address;
+  return byteOffset % element.array.BYTES_PER_ELEMENT === 0
+    ? new element.array(array.buffer, byteOffset, length)
+    : undefined;
+}
+
+function borrow(
+  borrowed: ArrayBuffer[],
+  element: Element,
+  start: number,
+  length: number,
+): TypedArray {
+  const buffer = native.borrowMemory(start, length * element.array.BYTES_PER_ELEMENT);
+  borrowed.push(buffer);
+  return new element.array(buffer);
+}
+
+/** Later results that lie within the same memory share the copy. */
+function copy(frame: Frame, element: Element, start: number, length: number): TypedArray {
+  const data = readMemory(start, new element.array(length));
+  frame.memory.hold(data, start);
+  return data;
+}

@@ -1,0 +1,164 @@
+// Conventions of the types that are passed by value.
+import { isTypedArray } from "node:util/types";
+import { wrongArgument } from "../../ir/arguments.js";
+import { type TypedArray, readString } from "../memory.js";
+import { type Convention, composite } from "./convention.js";
+import { type Element, type Signedness, holdsElements, viewAs } from "./elements.js";
+import { INDEX, type Layout, POINTER, array, struct } from "./layout.js";
+
+// In all of these, `what` names the value in error messages.
+
+export function booleanConvention(what: string): Convention {
+  return {
+    layouts: [{ kind: "leaf", type: "i1", bits: 1, form: "boolean" }],
+    write(value, frame, at) {
+      if (typeof value !== "boolean") throw wrongArgument(what, "a boolean", value);
+      frame.numbers[at] = value ? 1 : 0;
+    },
+    read: (frame, at) => frame.numbers[at] !== 0,
+  };
+}
+
+export function floatConvention(what: string, type: string, bits: number): Convention {
+  return {
+    layouts: [{ kind: "leaf", type, bits: Math.min(bits, 64), form: "float" }],
+    write(value, frame, at) {
+      if (typeof value !== "number") throw wrongArgument(what, "a number", value);
+      frame.numbers[at] = value;
+    },
+    read: (frame, at) => frame.numbers[at],
+  };
+}
+
+function outOfRange(
+  what: string,
+  low: number | bigint,
+  high: number | bigint,
+  value: number | bigint,
+): RangeError {
+  return new RangeError(`${what} must be an integer from ${low} to ${high}, but is ${value}`);
+}
+
+function numberConvention(what: string, layout: Layout, low: number, high: number): Convention {
+  return {
+    layouts: [layout],
+    write(value, frame, at) {
+      if (typeof value !== "number") throw wrongArgument(what, "a number", value);
+      if (!(value >= low && value <= high && Math.floor(value) === value))
+        throw outOfRange(what, low, high, value);
+      frame.numbers[at] = value;
+    },
+    read: (frame, at) => frame.numbers[at],
+  };
+}
+
+export function indexConvention(what: string): Convention {
+  return numberConvention(what, INDEX, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+}
+
+/** A signless integer takes the values of both readings, and is read as signed. */
+export function integerConvention(what: string, bits: number, signedness: Signedness): Convention {
+  const unsigned = signedness === "unsigned";
+  const half = 1n << BigInt(bits - 1);
+  const low = unsigned ? 0n : -half;
+  const high = (signedness === "signed" ? half : 2n * half) - 1n;
+  const type = `i${bits}`;
+  if (bits <= 32) {
+    const form = unsigned ? "unsigned" : "signed";
+    return numberConvention(what, { kind: "leaf", type, bits, form }, Number(low), Number(high));
+  }
+  const words = Math.ceil(bits / 64);
+  return {
+    layouts: [{ kind: "leaf", type, bits, form: "raw" }],
+    write(value, frame, at) {
+      if (typeof value === "number" && !Number.isSafeInteger(value))
+        throw new RangeError(`${what} must be a bigint or a safe integer, but is ${value}`);
+      let integer = typeof value === "number" ? BigInt(value) : value;
+      if (typeof integer !== "bigint") throw wrongArgument(what, "a bigint", value);
+      if (integer < low || integer > high) throw outOfRange(what, low, high, integer);
+      frame.words[at] = integer;
+      for (let i = 1; i < words; i++) frame.words[at + i] = integer = (integer as bigint) >> 64n;
+    },
+    read(frame, at) {
+      let integer = frame.words[at + words - 1]!;
+      if (bits === 64 && !unsigned) return integer;
+      for (let i = words - 2; i >= 0; i--)
+        integer = (integer << 64n) | BigInt.asUintN(64, frame.words[at + i]!);
+      return unsigned ? BigInt.asUintN(bits, integer) : BigInt.asIntN(bits, integer);
+    },
+  };
+}
+
+export function complexConvention(what: string, part: Convention): Convention {
+  const split = (value: unknown): unknown[] => {
+    if (typeof value !== "object" || value === null || !("re" in value && "im" in value))
+      throw wrongArgument(what, "an object { re, im }", value);
+    return [value.re, value.im];
+  };
+  const parts = composite([part, part], split, ([re, im]) => ({ re, im }));
+  return { ...parts, layouts: [struct(parts.layouts)] };
+}
+
+/** LLVM has vectors of one dimension, and nests them in arrays for more. */
+export function vectorConvention(
+  what: string,
+  shape: readonly number[],
+  element: Element,
+): Convention {
+  const row: Layout = { ...element.leaf, lanes: shape.at(-1) ?? 1 };
+  const length = shape.reduce((product, size) => product * size, 1);
+  const slots = element.leaf.form === "raw" ? "words" : "numbers";
+  // Both sides hold bigints, or both hold numbers.
+  const copy = (source: TypedArray, target: TypedArray, at: number): void =>
+    (target as Float64Array).set(source as Float64Array, at);
+  return {
+    layouts: [shape.slice(0, -1).reduceRight<Layout>((inner, size) => array(size, inner), row)],
+    write(value, frame, at) {
+      if (!holdsElements(value, element))
+        throw wrongArgument(what, `a flat ${element.array.name}`, value);
+      if (value.length !== length)
+        throw new RangeError(`${what} must have ${length} elements, but has ${value.length}`);
+      copy(viewAs(element, value), frame[slots], at);
+    },
+    read(frame, at) {
+      const result = new element.array(length);
+      copy(frame[slots].subarray(at, at + length), result, 0);
+      return result;
+    },
+  };
+}
+
+/** An address that compiled code returned. It is good for nothing but being passed back. */
+class Pointer {
+  constructor(readonly address: number) {}
+}
+
+/** Tells the arrays that stand for strings from those that a caller passed. */
+class Text extends Uint8Array {}
+
+/**
+ * A pointer that comes back is the array or string that it was made from, if any. Otherwise an
+ * import gets the string that it points to, and a caller gets an opaque object.
+ */
+export function pointerConvention(what: string): Convention {
+  return {
+    layouts: [POINTER],
+    write(value, frame, at) {
+      if (typeof value === "string") {
+        if (value.includes("\0")) throw new RangeError(`${what} must not contain a NUL character`);
+        frame.numbers[at] = frame.memory.hold(new Text(Buffer.from(`${value}\0`)));
+      } else if (isTypedArray(value)) frame.numbers[at] = frame.memory.hold(value);
+      else if (value instanceof Pointer) frame.numbers[at] = value.address;
+      else throw wrongArgument(what, "a string or a typed array", value);
+    },
+    read(frame, at) {
+      const address = frame.numbers[at]!;
+      if (address === 0) return undefined;
+      const held = frame.memory.covering(address, 1);
+      if (!held) return frame.borrowed ? readString(address) : new Pointer(address);
+      if (held.array instanceof Text) return readString(address);
+      const skipped = (address - held.address) / held.array.BYTES_PER_ELEMENT;
+      return skipped === 0 ? held.array : held.array.subarray(skipped);
+    },
+  };
+}

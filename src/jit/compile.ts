@@ -1,0 +1,82 @@
+import { wrongArgument } from "../ir/arguments.js";
+import { Module } from "../ir/module.js";
+import { requireValid } from "../ir/verification.js";
+import { native } from "../native/jit.js";
+import type { Entry } from "./calling/call.js";
+import { Executable } from "./calling/executable.js";
+import { isRunnerLibrary, link, openLibrary } from "./linking.js";
+import { Boundary, protectTensorArguments } from "./lowering/boundary.js";
+import { insertChecks } from "./lowering/checks.js";
+import { bodyOf, functionsOf, isPublic } from "./lowering/functions.js";
+import { emitObject, requireLowered, throwFromAssertions } from "./lowering/lowered.js";
+import { type Host, Lowering } from "./lowering/lowering.js";
+import { canRetainMemory } from "./lowering/retention.js";
+import { lowerByDefault } from "./lowering/stages.js";
+import { type CompileOptions, type ObjectOptions, type Settings, readOptions } from "./options.js";
+import { Program } from "./program.js";
+
+/** Lowers a copy of a module, compiles it for this processor and loads it. */
+export function compile(module: Module, options: CompileOptions = {}): Program {
+  const settings = readOptions(options, ["threads", "imports", "libraries"]);
+  const libraries = settings.libraries.map(openLibrary);
+  using copy = copyOf(module);
+  const retainsMemory = canRetainMemory(copy) || !libraries.every(isRunnerLibrary);
+  const boundary = new Boundary(copy, settings.imports, retainsMemory);
+  using lowered = lower(copy, settings, boundary);
+  boundary.attach(lowered);
+  throwFromAssertions(lowered);
+
+  const code = link(emitObject(lowered, { ...settings, writableConstants: true }), libraries);
+  const executable = new Executable(code, boundary.servers, retainsMemory);
+  const entries = new Map<string, Entry | string>();
+  for (const [name, entry] of boundary.wrappers) {
+    if (typeof entry === "string") entries.set(name, entry);
+    else
+      entries.set(name, {
+        ...entry.signature,
+        name,
+        executable,
+        address: native.findCodeSymbol(code, entry.wrapper),
+      });
+  }
+  return Program.create(executable, entries);
+}
+
+/**
+ * Lowers a copy of a module and gives the bytes of an object file, for linking ahead of time.
+ * Each public function `f` also gets MLIR's C interface, `_mlir_ciface_f`.
+ */
+export function compileToObject(module: Module, options: ObjectOptions = {}): Uint8Array {
+  const settings = readOptions(options, ["portable"]);
+  using copy = copyOf(module);
+  for (const fn of functionsOf(copy)) {
+    if (fn.name !== "func.func" || !isPublic(fn) || !bodyOf(fn)) continue;
+    protectTensorArguments(fn);
+    fn.attributes.set("llvm.emit_c_interface", "unit");
+  }
+  using lowered = lower(copy, settings, undefined);
+  return emitObject(lowered, { ...settings, writableConstants: false });
+}
+
+function copyOf(module: Module): Module {
+  if (!(module instanceof Module)) throw wrongArgument("module", "a Module", module);
+  requireValid(module);
+  return module.clone();
+}
+
+function lower(module: Module, settings: Settings, host: Host | undefined): Module {
+  const { pipeline, checked } = settings;
+  const lowering = new Lowering(module, settings, host);
+  if (pipeline === undefined) {
+    lowerByDefault(lowering);
+  } else {
+    if (checked) insertChecks(lowering);
+    if (typeof pipeline === "string") lowering.run(pipeline);
+    else pipeline.run(module);
+    // Many pipelines leave casts that cancel out, and checks need more than the pipeline may have.
+    if (checked) lowering.run("lower-affine", "convert-scf-to-cf", "convert-to-llvm");
+    lowering.run("reconcile-unrealized-casts");
+  }
+  requireLowered(lowering.module);
+  return lowering.module;
+}

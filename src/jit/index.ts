@@ -1,0 +1,6 @@
+export type { CompiledFunction, ResultBuffer } from "./calling/compiled-function.js";
+export type { NdArray } from "./calling/strided.js";
+export { compile, compileToObject } from "./compile.js";
+export type { TypedArray } from "./memory.js";
+export type { CompileOptions, LoweringOptions, ObjectOptions } from "./options.js";
+export { Program } from "./program.js";

@@ -1,0 +1,58 @@
+// Decides what each symbol that compiled code lacks stands for.
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { ExecutionError } from "../ir/errors.js";
+import { type LoadedCode, native } from "../native/jit.js";
+
+const hooks = new Map(native.runtimeHooks());
+
+/** Through what they depend on, these also give the C library and the compiler's support routines. */
+const runnerUtilities = ["libmlir_c_runner_utils.so", "libmlir_runner_utils.so"];
+let runnerHandles: readonly number[] | undefined;
+
+/** The path of a library that comes with MLIR, such as `libmlir_async_runtime.so`. */
+function besideMlir(name: string): string {
+  const mlir = native.mlirLibraryPath();
+  const version = /\.so(\.[\d.]+)$/.exec(mlir)?.[1] ?? "";
+  return join(dirname(mlir), name + version);
+}
+
+function runnerLibraries(): readonly number[] {
+  return (runnerHandles ??= runnerUtilities.map((name) => native.openLibrary(besideMlir(name))));
+}
+
+/** A bare name is a file here, one of MLIR's libraries, or whatever the system's loader finds. */
+export function openLibrary(path: string): number {
+  const candidates = path === basename(path) ? [resolve(path), besideMlir(path)] : [];
+  return native.openLibrary(candidates.find((candidate) => existsSync(candidate)) ?? path);
+}
+
+/** Whether a library is one that every program gets anyway. */
+export function isRunnerLibrary(library: number): boolean {
+  return runnerLibraries().includes(library);
+}
+
+function findSymbol(name: string, libraries: readonly number[]): number | undefined {
+  if (hooks.has(name)) return hooks.get(name);
+  for (const library of [...libraries, ...runnerLibraries()]) {
+    const address = native.findLibrarySymbol(library, name);
+    if (address !== 0) return address;
+  }
+  return undefined;
+}
+
+/** Whether the C library or the runner utilities have a symbol, which lowerings and LLVM may then call. */
+export function isSystemSymbol(name: string): boolean {
+  return findSymbol(name, []) !== undefined;
+}
+
+export function link(object: Uint8Array, libraries: readonly number[]): LoadedCode {
+  const names = native.undefinedSymbols(object);
+  const addresses = names.map((name) => findSymbol(name, libraries) ?? 0);
+  const missing = names.filter((_, i) => addresses[i] === 0).map((name) => `"${name}"`);
+  if (missing.length > 0)
+    throw new ExecutionError(
+      `unresolved symbol ${missing.join(", ")}: define it, give it in \`imports\`, or name its library in \`libraries\``,
+    );
+  return native.loadCode(object, names, addresses);
+}

@@ -1,0 +1,44 @@
+// Raw memory of compiled code. Addresses are plain numbers: user space fits in a double's 53 bits.
+import { native } from "../native/jit.js";
+
+/** Any of JavaScript's typed arrays. */
+export type TypedArray =
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | BigInt64Array
+  | BigUint64Array
+  | Float32Array
+  | Float64Array;
+
+// Once asked for, the address of an array never changes, and a lookup is cheaper than asking again.
+const addresses = new WeakMap<TypedArray, number>();
+
+/** Where an array's first element is. The caller keeps the array alive. */
+export function addressOf(array: TypedArray): number {
+  let address = addresses.get(array);
+  if (address === undefined) {
+    address = native.addressOf(array);
+    addresses.set(array, address);
+  }
+  return address;
+}
+
+/** Fills `target` from memory. */
+export function readMemory<T extends TypedArray>(address: number, target: T): T {
+  native.readMemory(address, target);
+  return target;
+}
+
+export function writeMemory(address: number, source: TypedArray): void {
+  native.writeMemory(address, source);
+}
+
+/** The NUL-terminated UTF-8 text at an address. */
+export function readString(address: number): string {
+  return native.readString(address);
+}

@@ -1,0 +1,89 @@
+import {
+  expectBoolean,
+  expectFunction,
+  expectInteger,
+  expectOptions,
+  expectString,
+  mapArray,
+  wrongArgument,
+} from "../ir/arguments.js";
+import { PassManager } from "../transform/index.js";
+import type { LoweringSettings } from "./lowering/lowering.js";
+
+/** What `compile` and `compileToObject` have in common. */
+export interface LoweringOptions {
+  /** On by default: kernel schedules, and LLVM's highest level. A number from 0 to 3 is a level of LLVM's. */
+  readonly optimize?: boolean | 0 | 1 | 2 | 3 | undefined;
+  /** Adds checks of bounds and divisions, which fail with the source location. Off by default. */
+  readonly checked?: boolean | undefined;
+  /** Forbids optimizations that change floating-point results, such as reordering a sum. Off by default. */
+  readonly strictFloats?: boolean | undefined;
+  /** Passes that lower to the LLVM dialect, in place of the default lowering. */
+  readonly pipeline?: string | PassManager | undefined;
+}
+
+/** The options of `compile`. */
+export interface CompileOptions extends LoweringOptions {
+  /** How many threads one optimized kernel may use. 1 by default. */
+  readonly threads?: number | undefined;
+  /** JavaScript bodies for functions that the module declares, by name. */
+  // Parameters of type `any` need no annotation, and accept any that they are given.
+  // oxlint-disable-next-line typescript/no-explicit-any
+  readonly imports?: Readonly<Record<string, (...args: any[]) => unknown>> | undefined;
+  /** Paths of shared libraries, in which other declared functions are looked up. */
+  readonly libraries?: readonly string[] | undefined;
+}
+
+/** The options of `compileToObject`. */
+export interface ObjectOptions extends LoweringOptions {
+  /** Makes code for any processor of this architecture, and not just for this one. */
+  readonly portable?: boolean | undefined;
+}
+
+export interface Settings extends LoweringSettings {
+  readonly level: number;
+  readonly pipeline: string | PassManager | undefined;
+  readonly imports: ReadonlyMap<string, (...args: never[]) => unknown>;
+  readonly libraries: readonly string[];
+  readonly portable: boolean;
+}
+
+type AllOptions = CompileOptions & ObjectOptions;
+
+export function readOptions(options: AllOptions, ownKeys: readonly (keyof AllOptions)[]): Settings {
+  expectOptions(options, "options", [
+    "optimize",
+    "checked",
+    "strictFloats",
+    "pipeline",
+    ...ownKeys,
+  ]);
+  const { optimize = true, checked = false, strictFloats = false, portable = false } = options;
+  const { pipeline, threads = 1, imports = {}, libraries = [] } = options;
+  const level =
+    typeof optimize === "number"
+      ? expectInteger(optimize, "optimize", 0, 3)
+      : expectBoolean(optimize, "optimize")
+        ? 3
+        : 0;
+  if (!(pipeline === undefined || typeof pipeline === "string" || pipeline instanceof PassManager))
+    throw wrongArgument("pipeline", "a string or a PassManager", pipeline);
+  if (typeof imports !== "object" || imports === null || Symbol.iterator in imports)
+    throw wrongArgument("imports", "an object of functions", imports);
+  return {
+    level,
+    optimize: level >= 2,
+    checked: expectBoolean(checked, "checked"),
+    strictFloats: expectBoolean(strictFloats, "strictFloats"),
+    portable: expectBoolean(portable, "portable"),
+    threads: expectInteger(threads, "threads", 1, 1024),
+    pipeline,
+    imports: new Map(
+      Object.entries(imports).map(([name, body]) => [
+        name,
+        expectFunction(body, `imports.${name}`),
+      ]),
+    ),
+    libraries: mapArray(libraries, "libraries", expectString),
+  };
+}

@@ -1,0 +1,47 @@
+import { addonAs } from "./addon.js";
+
+/** An object file, linked and in memory. It is unloaded when collected. */
+export type LoadedCode = { readonly loadedCode: unique symbol };
+
+/** Serves import number `index`, whose frame is at an address. Gives 0 if the call must be abandoned. */
+export type ImportHandler = (index: number, frame: number) => number;
+
+/** Gives the address of memory for a result, or 0 to leave it to `malloc`. */
+export type ResultHandler = (position: number, size: number) => number;
+
+interface JitAddon {
+  emitObject(
+    forest: number,
+    root: number,
+    level: number,
+    anyCpu: boolean,
+    writableConstants: boolean,
+  ): Uint8Array | undefined;
+
+  mlirLibraryPath(): string;
+  openLibrary(path: string): number;
+  findLibrarySymbol(library: number, name: string): number;
+  undefinedSymbols(object: Uint8Array): string[];
+  loadCode(object: Uint8Array, names: readonly string[], addresses: readonly number[]): LoadedCode;
+  findCodeSymbol(code: LoadedCode, name: string): number;
+  unloadCode(code: LoadedCode): void;
+
+  runtimeHooks(): [name: string, address: number][];
+  runEntry(entry: number, frame: number, onImport: ImportHandler, onResult: ResultHandler): void;
+  runEntryOnThread(
+    code: LoadedCode,
+    entry: number,
+    frame: number,
+    onImport: ImportHandler,
+  ): Promise<string | undefined>;
+  releaseHeap(heap: number, only: readonly number[] | undefined): void;
+
+  addressOf(array: ArrayBufferView): number;
+  readMemory(address: number, target: ArrayBufferView): void;
+  writeMemory(address: number, source: ArrayBufferView): void;
+  readString(address: number): string;
+  borrowMemory(address: number, size: number): ArrayBuffer;
+  detachBuffer(buffer: ArrayBuffer): void;
+}
+
+export const native: JitAddon = addonAs<JitAddon>();
