@@ -16,6 +16,7 @@ import {
 import { arrayConvention } from "./arrays.js";
 import type { Convention, Signature } from "./convention.js";
 import { type Element, floatElement, integerElement } from "./elements.js";
+import { POINTER } from "./layout.js";
 import {
   booleanConvention,
   complexConvention,
@@ -31,9 +32,10 @@ export function signatureFor(
   name: string,
   inputs: readonly Type[],
   results: readonly Type[],
+  choose = conventionFor,
 ): Signature {
   const all = (types: readonly Type[], role: string): Convention[] =>
-    types.map((type, i) => conventionFor(type, `${role} ${i} of @${name} (${type.toString()})`));
+    types.map((type, i) => choose(type, `${role} ${i} of @${name} (${type.toString()})`));
   return { inputs: all(inputs, "argument"), results: all(results, "result") };
 }
 
@@ -42,6 +44,13 @@ export function conventionFor(type: Type, what: string): Convention {
   const convention = findConvention(type, what);
   if (!convention) throw new ExecutionError(`${what} has no JavaScript form`);
   return convention;
+}
+
+/** For runtime functions of our own, which take addresses and 64-bit counts as numbers. */
+export function rawConventionFor(type: Type, what: string): Convention {
+  if (type.toString() === "!llvm.ptr") return { ...indexConvention(what), layouts: [POINTER] };
+  const isWord = type instanceof IntegerType && type.width === 64;
+  return isWord ? indexConvention(what) : conventionFor(type, what);
 }
 
 const scalarFloats = new Set(["f16", "bf16", "f32", "f64", "f80", "f128"]);

@@ -6,7 +6,7 @@ import type { Operation } from "../../ir/operation.js";
 import { TensorType } from "../../ir/types/index.js";
 import { operationsWithin } from "../../ir/walk.js";
 import type { Signature } from "../calling/convention.js";
-import { signatureFor } from "../calling/conventions.js";
+import { rawConventionFor, signatureFor } from "../calling/conventions.js";
 import { entryWrapper, importStub, loweredType } from "../calling/glue.js";
 import {
   type ImportFunction,
@@ -71,6 +71,13 @@ export class Boundary implements Host {
     this.#imports.push({ ...crossing(declaration, name), body });
     declaration.attributes.delete("llvm.emit_c_interface");
     markTensorArguments(declaration, "bufferization.access", '"read"');
+  }
+
+  addRawImport(declaration: Operation, body: ImportFunction): void {
+    const name = symbolName(declaration);
+    const { inputs, results } = typesOf(declaration);
+    const signature = signatureFor(name, inputs, results, rawConventionFor);
+    this.#imports.push({ name, symbol: name, signature, body });
   }
 
   #addExport(fn: Operation, name: string): void {

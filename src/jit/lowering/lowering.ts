@@ -18,6 +18,8 @@ export interface LoweringSettings {
 export interface Host {
   /** Makes a JavaScript function the body of a declaration, whose present type gives the conventions. */
   addImport(declaration: Operation, body: ImportFunction): void;
+  /** The same for an `llvm.func` whose pointers and integers are to cross as plain numbers. */
+  addRawImport(declaration: Operation, body: (...args: number[]) => unknown): void;
   /** The functions whose results may be computed straight into JavaScript's memory. */
   readonly directResults: ReadonlySet<string>;
 }
