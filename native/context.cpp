@@ -167,12 +167,6 @@ EXPORT(identifier);
 static Location unknownLocation(Context &context) { return UnknownLoc::get(&context.mlir); }
 EXPORT(unknownLocation);
 
-static Location fileLocation(Context &context, const std::string &name, unsigned line,
-                             unsigned column) {
-  return FileLineColLoc::get(&context.mlir, name, line, column);
-}
-EXPORT(fileLocation);
-
 static std::optional<std::tuple<StringRef, unsigned, unsigned>> locationPosition(Context &,
                                                                                  Location location) {
   auto range = location->findInstanceOf<FileLineColRange>();

@@ -22,6 +22,7 @@ public:
       fail(ErrorKind::InvalidHandle, "unknown id " + Twine(id));
     return objects[id - 1];
   }
+  ArrayRef<T> all() const { return objects; }
 
 private:
   std::vector<T> objects;

@@ -145,13 +145,17 @@ static void requireOnlyInnerUsers(Block *block, function_ref<bool(Operation *)> 
   }
 }
 
-void requireUnused(Operation *op) {
+void requireContentsUnused(Operation *op) {
   auto isInside = [&](Operation *user) { return op->isAncestor(user); };
-  StringRef name = op->getName().getStringRef();
-  requireOnlyInnerUsers(*op, isInside, "'" + name + "'");
   for (Region &region : op->getRegions())
     for (Block &block : region)
-      requireOnlyInnerUsers(&block, isInside, "'" + name + "'");
+      requireOnlyInnerUsers(&block, isInside, "'" + op->getName().getStringRef() + "'");
+}
+
+void requireUnused(Operation *op) {
+  auto isInside = [&](Operation *user) { return op->isAncestor(user); };
+  requireOnlyInnerUsers(*op, isInside, "'" + op->getName().getStringRef() + "'");
+  requireContentsUnused(op);
 }
 
 void requireUnused(Block *block) {

@@ -26,6 +26,8 @@ void handOver(Forest &forest, Region *source, Region *target);
 /// Throws if anything outside uses a value or block defined by, or inside, `op` or `block`.
 void requireUnused(Operation *op);
 void requireUnused(Block *block);
+/// The same for what is inside `op`, but not for its results.
+void requireContentsUnused(Operation *op);
 
 /// Sets a property, an inherent attribute or else a discardable one; null removes it. Throws, with
 /// the op unchanged, for a value of the wrong kind.

@@ -299,6 +299,12 @@ LogicalResult Transformation::endNewHandles(function_ref<bool(Operation *)> only
   return result;
 }
 
+void Transformation::endEveryNewHandle() {
+  for (int32_t slot : std::exchange(newSlots, {}))
+    if (forest.slots[slot].kind != Forest::Kind::Free)
+      forest.end(forest.slots[slot].object);
+}
+
 Value Convert<Value>::read(Call &call, napi_value value) {
   auto number = call.read<int64_t>(value);
   return number < 0 ? call.forest->value(-number, -1) : call.forest->value(number, number >> 32);

@@ -23,6 +23,8 @@ public:
   /// Fails if another module uses a value of `root`. With `only`, it ends just the ops that this
   /// accepts, and the other handles live on.
   LogicalResult endNewHandles(function_ref<bool(Operation *)> only = nullptr);
+  /// Ends each handle made since the last call, wherever it stands, and destroys nothing.
+  void endEveryNewHandle();
 
   Forest &forest;
   Operation *const root;

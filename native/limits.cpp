@@ -2,7 +2,10 @@
 #include "prelude.h"
 
 #include "editing.h"
+#include "mlir/IR/BuiltinDialect.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <pthread.h>
 
 namespace mlirts {
 namespace {
@@ -11,6 +14,27 @@ namespace {
 constexpr size_t bracketLimit = 2048;
 /// A few lines that each use the previous one twice stand for more text than any memory holds.
 constexpr uint64_t expansionLimit = 1 << 28;
+
+/// The most stack that upstream's parser was seen to use for one bracket, with a margin.
+size_t stackPerBracket(char opener) { return opener == '{' ? 6400 : opener == '<' ? 2560 : 1024; }
+
+/// A worker thread has half the stack of the main one, which is too little for `nestingLimit`.
+bool hasStack(size_t bytes) {
+  constexpr size_t margin = 128 << 10;
+  if (bytes < margin)
+    return true;
+  static thread_local const char *lowest = [] {
+    pthread_attr_t attributes;
+    void *address;
+    size_t size;
+    pthread_getattr_np(pthread_self(), &attributes);
+    pthread_attr_getstack(&attributes, &address, &size);
+    pthread_attr_destroy(&attributes);
+    return static_cast<const char *>(address);
+  }();
+  return static_cast<size_t>(static_cast<const char *>(__builtin_frame_address(0)) - lowest) >
+         bytes + margin;
+}
 
 struct Extent {
   size_t depth = 0;
@@ -80,7 +104,7 @@ public:
 private:
   struct Bracket {
     char opener;
-    size_t depthOutside, depthInside;
+    size_t depthOutside, depthInside, stack;
   };
 
   char peek(size_t ahead) const { return at + ahead < text.size() ? text[at + ahead] : '\0'; }
@@ -97,8 +121,11 @@ private:
   }
 
   void open(char opener, size_t levels) {
-    brackets.push_back({opener, depth, depth + levels});
+    size_t stack = (brackets.empty() ? 0 : brackets.back().stack) + levels * stackPerBracket(opener);
+    brackets.push_back({opener, depth, depth + levels, stack});
     reach(depth += levels);
+    if (!hasStack(stack))
+      refuse("the text nests " + Twine(depth) + " levels deep, past the limit of this thread's stack");
   }
 
   void close() {
@@ -168,9 +195,14 @@ public:
       extent = {std::max(extent.depth, inner.depth + 1), extent.size + inner.size};
     };
     object.walkImmediateSubElements(include, include);
-    if constexpr (std::is_same_v<T, Attribute>)
-      if (isa<LocationAttr>(object) || object.getDialect().getNamespace() != "builtin")
+    if constexpr (std::is_same_v<T, Attribute>) {
+      // Some attributes do not list their type among their parts.
+      if (auto typed = dyn_cast<TypedAttr>(object))
+        include(typed.getType());
+      // Debug information shares its parts heavily, and is printed with aliases.
+      if (!isa<BuiltinDialect>(object.getDialect()))
         extent.size = 1;
+    }
     return known[key] = extent;
   }
 

@@ -62,6 +62,7 @@ function createIn(
     locationId = callerLocation(state)[ID];
   }
   const nameId = nameIdOf(state, kind);
+  forest.publish();
 
   const pairs = operands.length + attributes.length;
   const singles = (results?.length ?? 0) + regions.length + successors.length;

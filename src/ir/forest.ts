@@ -22,7 +22,11 @@ export class Handle {
   }
 }
 
-const collected = new FinalizationRegistry<number>((id) => native.destroyForest(id));
+const published = new Map<number, WeakRef<Forest>>();
+const collected = new FinalizationRegistry<number>((id) => {
+  published.delete(id);
+  native.destroyForest(id);
+});
 const graves = new WeakMap<ContextState, Map<string, Forest>>();
 
 /**
@@ -48,6 +52,7 @@ export class Forest {
   static create<Planted>(state: ContextState, plant: (forest: Forest) => Planted): Planted {
     const forest = new Forest(state, native.createForest(state.id), undefined);
     collected.register(forest, forest.id, forest);
+    forest.publish();
     try {
       return plant(forest);
     } catch (error) {
@@ -56,7 +61,18 @@ export class Forest {
     }
   }
 
+  /**
+   * Lets the hooks of a run-time dialect find this forest by its id. Other contexts are spared it,
+   * since a weak reference keeps its target until the event loop next turns.
+   */
+  publish(): void {
+    if (this.state.ownKinds.size > 0 && !published.has(this.id)) {
+      published.set(this.id, new WeakRef(this));
+    }
+  }
+
   #free(): void {
+    published.delete(this.id);
     collected.unregister(this);
     native.destroyForest(this.id);
   }
@@ -108,7 +124,8 @@ export class Forest {
       (this.handles.length >= other.handles.length && !native.isTransforming(other.id));
     const [kept, absorbed] = keepsThis ? [this, other] : [other, this];
     const slots = readIds(native.mergeForests(kept.id, absorbed.id));
-    collected.unregister(absorbed);
+    absorbed.#free();
+    kept.publish();
     for (const handle of absorbed.handles) {
       if (handle === undefined) continue;
       handle.forest = kept;
@@ -121,6 +138,10 @@ export class Forest {
     }
     return kept;
   }
+}
+
+export function forestOfId(id: number): Forest | undefined {
+  return published.get(id)?.deref();
 }
 
 export function isLive({ forest }: Handle): boolean {

@@ -36,3 +36,4 @@ export { Type, type TypeLike } from "./type.js";
 export * from "./types/index.js";
 export { BlockArgument, OperationResult, type Use, Value, type ValueLike } from "./value.js";
 export type { WalkOptions } from "./walk.js";
+export * from "./analysis/index.js";

@@ -8,6 +8,7 @@ import type { Operation } from "./operation.js";
 /** Throws unless `op` is valid. Free if it was verified and nothing has changed, unless `again`. */
 export function requireValid(op: Operation, again = false): void {
   const { forest, slot } = live(op);
+  forest.publish();
   forest.conclude(native.verifyOperation(forest.id, slot, again), { error: VerificationError });
 }
 

@@ -18,7 +18,6 @@ interface ContextExports {
   attributeKind(context: number, attribute: number): string;
   identifier(context: number, name: string): number;
   unknownLocation(context: number): number;
-  fileLocation(context: number, name: string, line: number, column: number): number;
   locationPosition(context: number, location: number): [string, number, number] | undefined;
   internOperationName(context: number, name: string): number;
   operationNameText(context: number, name: number): string;

@@ -1,0 +1,26 @@
+import { native } from "../../native/ir.js";
+import { expectBoolean, expectOptions } from "../arguments.js";
+import { live, toOperation } from "../objects.js";
+import type { Operation } from "../operation.js";
+
+export interface EquivalenceOptions {
+  /** Compare locations too. Off by default. */
+  readonly locations?: boolean | undefined;
+}
+
+/**
+ * Whether two ops of one context have the same structure: names, types, attributes and regions are
+ * equal, values defined inside correspond, and values from outside are the same.
+ */
+export function isEquivalent(
+  first: Operation,
+  second: Operation,
+  options: EquivalenceOptions = {},
+): boolean {
+  const { locations = false } = expectOptions(options, "options", ["locations"]);
+  const a = live(toOperation(first, "first"));
+  const b = live(toOperation(second, "second"));
+  if (a.forest.state !== b.forest.state) throw new TypeError("second belongs to another context");
+  expectBoolean(locations, "locations");
+  return native.areEquivalent(a.forest.id, a.slot, b.forest.id, b.slot, locations);
+}

@@ -1,0 +1,133 @@
+import { native } from "../../native/ir.js";
+import { describe, expectString, mapArray } from "../arguments.js";
+import { getAttribute, setAttribute } from "../attribute-map.js";
+import { attributeOfId } from "../attribute.js";
+import { StringAttribute, SymbolRefAttribute } from "../attributes/index.js";
+import { MlirError } from "../errors.js";
+import { ID } from "../keys.js";
+import { live, operationAt, optionalOperationAt, toOperation } from "../objects.js";
+import type { Operation } from "../operation.js";
+import { requireValid } from "../verification.js";
+
+/** A symbol's name, the path of names through nested tables, or a reference that holds either. */
+export type SymbolPath = string | readonly string[] | SymbolRefAttribute;
+
+/** One reference to a symbol, in an attribute of `user`. */
+export interface SymbolUse {
+  readonly user: Operation;
+  readonly reference: SymbolRefAttribute;
+}
+
+const nameAttribute = "sym_name";
+
+function namesOf(path: SymbolPath): readonly string[] {
+  if (typeof path === "string") return [path];
+  return path instanceof SymbolRefAttribute ? path.path : mapArray(path, "path", expectString);
+}
+
+function symbolNameOf(op: Operation): string | undefined {
+  const name = getAttribute(op, nameAttribute);
+  return name instanceof StringAttribute ? name.value : undefined;
+}
+
+function child(table: Operation, name: string): Operation | undefined {
+  const { forest, slot } = live(table);
+  const found = native.lookupSymbol(forest.id, slot, forest.state.identifier(name));
+  return optionalOperationAt(forest, found);
+}
+
+function unknownUses(symbol: string): Error {
+  return new MlirError(
+    `the uses of @${symbol} cannot be found: an unregistered operation may be a symbol table`,
+  );
+}
+
+/** The named operations directly inside a module, or another op with the trait `SymbolTable`. */
+export class SymbolTable {
+  /** The operation that holds the symbols. */
+  readonly operation: Operation;
+
+  constructor(operation: Operation) {
+    if (!toOperation(operation, "operation").hasTrait("SymbolTable")) {
+      throw new TypeError(`operation must be a symbol table, but is '${operation.name}'`);
+    }
+    this.operation = operation;
+  }
+
+  /** The table in which the references of `op` are looked up: itself, or the nearest around it. */
+  static nearest(op: Operation): SymbolTable | undefined {
+    let scope: Operation | undefined = toOperation(op, "op");
+    while (scope !== undefined && !scope.hasTrait("SymbolTable")) scope = scope.parent;
+    return scope && new SymbolTable(scope);
+  }
+
+  /** The symbols by name, in the order in which they stand. */
+  get symbols(): ReadonlyMap<string, Operation> {
+    const ops = this.operation.regions[0]?.blocks[0]?.operations ?? [];
+    const named = ops.map((op) => [symbolNameOf(op), op] as const);
+    return new Map(named.filter((entry): entry is [string, Operation] => entry[0] !== undefined));
+  }
+
+  lookup(path: SymbolPath): Operation | undefined {
+    const [first, ...nested] = namesOf(path);
+    if (first === undefined) throw new RangeError("path must not be empty");
+    let found = child(this.operation, first);
+    for (const name of nested)
+      found = found?.hasTrait("SymbolTable") ? child(found, name) : undefined;
+    return found;
+  }
+
+  /** Appends a detached symbol, with a number after its name if that is taken. Gives the name. */
+  insert(symbol: Operation): string {
+    const wanted = symbolNameOf(toOperation(symbol, "symbol"));
+    if (wanted === undefined) throw new TypeError(`symbol has no name: it is '${symbol.name}'`);
+    const body = this.operation.regions[0]?.blocks[0];
+    if (body === undefined) throw new MlirError(`'${this.operation.name}' has no body`);
+    let name = wanted;
+    for (let suffix = 0; this.lookup(name) !== undefined; suffix++) name = `${wanted}_${suffix}`;
+    const { terminator } = body;
+    body.append(symbol);
+    if (terminator?.hasTrait("Terminator")) symbol.moveBefore(terminator);
+    setAttribute(symbol, nameAttribute, StringAttribute.get(symbol.context, name));
+    return name;
+  }
+
+  /** The references to a symbol from inside this table. The table is verified first. */
+  uses(symbol: Operation | SymbolPath): readonly SymbolUse[] {
+    const [op, name] = this.#member(symbol);
+    const { forest, slot } = live(this.operation);
+    const uses = native.symbolUses(forest.id, live(op).slot, slot);
+    if (uses === undefined) throw unknownUses(name);
+    return uses.map(([user, reference]) => ({
+      user: operationAt(forest, user),
+      reference: attributeOfId(forest.state, reference) as SymbolRefAttribute,
+    }));
+  }
+
+  /** Renames a symbol and the references to it from inside this table, which is verified first. */
+  rename(symbol: Operation | SymbolPath, name: string): void {
+    const [op, previous] = this.#member(symbol);
+    if (expectString(name, "name") === previous) return;
+    if (op.parent !== undefined && child(op.parent, name) !== undefined) {
+      throw new MlirError(`cannot rename @${previous}: @${name} exists already`);
+    }
+    const { forest, slot } = live(this.operation);
+    const attribute = StringAttribute.get(op.context, name);
+    if (!native.replaceSymbolUses(forest.id, live(op).slot, attribute[ID], slot)) {
+      throw unknownUses(previous);
+    }
+    setAttribute(op, nameAttribute, attribute);
+  }
+
+  #member(symbol: Operation | SymbolPath): [Operation, string] {
+    const isPath =
+      typeof symbol === "string" || Array.isArray(symbol) || symbol instanceof SymbolRefAttribute;
+    const op = isPath ? this.lookup(symbol as SymbolPath) : toOperation(symbol, "symbol");
+    const name = op && symbolNameOf(op);
+    if (!op || name === undefined || op === this.operation || !this.operation.isAncestorOf(op)) {
+      throw new RangeError(`symbol must be in the table, but ${describe(symbol)} is not`);
+    }
+    requireValid(this.operation);
+    return [op, name];
+  }
+}

@@ -1,0 +1,60 @@
+import { Module, type Operation } from "mlir-ts";
+import { expect, test } from "vitest";
+import { arithmetic, testContext, thrownBy } from "../support/ir.js";
+
+const nested = "module @a { module @b { module @c {} } module @d {} }";
+const label = (op: Operation) => String(op.attributes.get("sym_name"))[1];
+
+function visited(order: "pre" | "post", steer: Record<string, unknown> = {}) {
+  let seen = "";
+  const visit = (op: Operation) => ((seen += label(op)), steer[label(op)!]);
+  Module.parse(testContext(), nested).walk(visit, { order });
+  return seen;
+}
+
+test("a walk is post-order unless asked", () => {
+  expect([visited("post"), visited("pre")]).toEqual(["cbda", "abcd"]);
+});
+
+test('only "skip" and "stop" steer it', () => {
+  expect(visited("pre", { b: "skip" })).toBe("abd");
+  expect(visited("post", { c: "skip" })).toBe("cbda");
+  expect(visited("post", { b: "stop" })).toBe("cb");
+  expect(visited("pre", { a: false, b: null, c: 0 })).toBe("abcd");
+});
+
+test("a class selects the ops", () => {
+  const { module } = arithmetic();
+  const seen: Module[] = [];
+  module.walk(Module, (op) => seen.push(op));
+  expect(seen.map((op) => op === module)).toEqual([true]);
+  expect(() => module.walk(Date as any, () => {})).toThrow(
+    "opClass must be the class of an operation",
+  );
+});
+
+test("the callback may erase its op, or others that are still to come", () => {
+  const module = Module.parse(testContext(), nested);
+  let seen = "";
+  module.walk(
+    (op) => {
+      seen += label(op);
+      if (label(op) !== "b") return;
+      module.lookup("d")!.erase();
+      op.erase();
+    },
+    { order: "pre" },
+  );
+  expect([seen, String(module)]).toEqual(["ab", "module @a {\n}\n"]);
+});
+
+test("an exception comes out unchanged, and a promise is refused", () => {
+  const { module } = arithmetic();
+  const mine = new Error("mine");
+  const fail = () => {
+    throw mine;
+  };
+  expect(thrownBy(() => module.walk(fail))).toBe(mine);
+  expect(() => module.walk(async () => fail())).toThrow("must be synchronous");
+  module.dispose();
+});
