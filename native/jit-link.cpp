@@ -8,7 +8,9 @@
 #include "llvm/ADT/StringMap.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <map>
+#include <unistd.h>
 
 namespace mlirts {
 
@@ -40,8 +42,6 @@ static uintptr_t openLibrary(std::string path) {
   auto [entry, added] = libraries.try_emplace(handle, Library{handle, {}});
   if (void *initialize = added ? dlsym(handle, "__mlir_execution_engine_init") : nullptr)
     reinterpret_cast<void (*)(llvm::StringMap<void *> &)>(initialize)(entry->second.announced);
-  // Node does this too. What compiled code prints must stay in order with `console.log`.
-  setvbuf(stdout, nullptr, _IONBF, 0);
   return reinterpret_cast<uintptr_t>(&entry->second);
 }
 EXPORT(openLibrary);
@@ -53,6 +53,15 @@ static uintptr_t findLibrarySymbol(uintptr_t address, std::string name) {
   return reinterpret_cast<uintptr_t>(symbol ? symbol : dlsym(library->handle, name.c_str()));
 }
 EXPORT(findLibrarySymbol);
+
+/// Node makes a pipe non-blocking, and `printf` then drops what the reader is not ready for.
+/// With no buffer, what compiled code prints stays in order with `console.log`.
+static void makeStdoutSynchronous() {
+  if (int flags = fcntl(STDOUT_FILENO, F_GETFL); flags != -1)
+    fcntl(STDOUT_FILENO, F_SETFL, flags & ~O_NONBLOCK);
+  setvbuf(stdout, nullptr, _IONBF, 0);
+}
+EXPORT(makeStdoutSynchronous);
 
 static std::vector<std::string> undefinedSymbols(Bytes object) {
   auto buffer =

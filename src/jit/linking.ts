@@ -54,5 +54,10 @@ export function link(object: Uint8Array, libraries: readonly number[]): LoadedCo
     throw new ExecutionError(
       `unresolved symbol ${missing.join(", ")}: define it, give it in \`imports\`, or name its library in \`libraries\``,
     );
+  if (libraries.length > 0 || names.some((name) => /print|put|write/.test(name))) {
+    // Node sets up its stream on first use, which would undo this.
+    void process.stdout;
+    native.makeStdoutSynchronous();
+  }
   return native.loadCode(object, names, addresses);
 }

@@ -9,7 +9,7 @@ export type ImportHandler = (index: number, frame: number) => number;
 /** Gives the address of memory for a result, or 0 to leave it to `malloc`. */
 export type ResultHandler = (position: number, size: number) => number;
 
-interface JitAddon {
+interface JitExports {
   emitObject(
     forest: number,
     root: number,
@@ -21,6 +21,7 @@ interface JitAddon {
   mlirLibraryPath(): string;
   openLibrary(path: string): number;
   findLibrarySymbol(library: number, name: string): number;
+  makeStdoutSynchronous(): void;
   undefinedSymbols(object: Uint8Array): string[];
   loadCode(object: Uint8Array, names: readonly string[], addresses: readonly number[]): LoadedCode;
   findCodeSymbol(code: LoadedCode, name: string): number;
@@ -44,4 +45,4 @@ interface JitAddon {
   detachBuffer(buffer: ArrayBuffer): void;
 }
 
-export const native: JitAddon = addonAs<JitAddon>();
+export const native: JitExports = addonAs<JitExports>();

@@ -166,4 +166,13 @@ describe("symbols", () => {
       f(1), console.log(2), f(3);`);
     expect(stdout).toBe("1\n2\n3\n");
   });
+
+  test("nothing that is printed into a pipe is lost", () => {
+    const { stdout } = runProgram(`import { Context, Module, compile } from "mlir-ts";
+      const text = "func.func @f(%x: i32) { vector.print %x : i32 return }";
+      const f = compile(Module.parse(new Context(), text)).function("f");
+      console.log(0);
+      for (let i = 0; i < 20000; i++) f(1);`);
+    expect(stdout.length).toBe(40002);
+  });
 });
