@@ -1,13 +1,12 @@
 /** The types of results that were left out, for ops that MLIR does not infer. */
 
 import type { AttributeDescription, ResultRule } from "../generator/description.js";
-import { native } from "../native/ir.js";
+import { SymbolTable } from "../ir/analysis/symbols.js";
 import { getAttribute } from "../ir/attribute-map.js";
 import type { Attribute } from "../ir/attribute.js";
 import { DenseArrayAttribute, SymbolRefAttribute, TypeAttribute } from "../ir/attributes/index.js";
 import { Block } from "../ir/block.js";
-import { live, optionalOperationAt, toRegion, toValue } from "../ir/objects.js";
-import type { Operation } from "../ir/operation.js";
+import { toRegion, toValue } from "../ir/objects.js";
 import type { Place } from "../ir/place.js";
 import type { ContextState } from "../ir/state.js";
 import { Type } from "../ir/type.js";
@@ -99,16 +98,7 @@ function signatureOf(callee: Attribute | undefined, { place, operands }: Draft):
   if (!(callee instanceof SymbolRefAttribute)) return undefined;
   // A detached op will most likely go near its operands.
   const site = place ?? operands[0]?.owner;
-  let found = site instanceof Block ? site.parent.parent : site?.parent;
-  while (found !== undefined && !found.hasTrait("SymbolTable")) found = found.parent;
-  for (const name of callee.path) found = found && lookup(found, name);
+  const caller = site instanceof Block ? site.parent.parent : site?.parent;
+  const found = caller && SymbolTable.nearest(caller)?.lookup(callee);
   return typeIn(found && getAttribute(found, "function_type"));
-}
-
-function lookup(table: Operation, name: string): Operation | undefined {
-  const { forest, slot } = live(table);
-  return optionalOperationAt(
-    forest,
-    native.lookupSymbol(forest.id, slot, forest.state.identifier(name)),
-  );
 }

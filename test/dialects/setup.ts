@@ -1,11 +1,10 @@
-import { Builder, Context, Module, Operation, type Value } from "mlir-ts";
+import { Builder, type Context, Module, type Operation, type Value } from "mlir-ts";
 import * as func from "mlir-ts/dialects/func";
-import { onTestFinished } from "vitest";
+import { testContext } from "../support/ir.js";
 
 /** A builder inside an unfinished function, whose arguments have these types. */
 export function inFunction<const Types extends readonly string[]>(...types: Types) {
-  const context = new Context();
-  onTestFinished(() => context.dispose());
+  const context = testContext();
   const module = Module.empty(context);
   const top = Builder.atEnd(module.body);
   const fn = func.define(top, "test", types, [], () => []);
@@ -15,7 +14,7 @@ export function inFunction<const Types extends readonly string[]>(...types: Type
 }
 
 /** The first op of a class in some text. */
-export function find<Op extends Operation>(
+export function parsed<Op extends Operation>(
   context: Context,
   opClass: { prototype: Op },
   text: string,
