@@ -41,14 +41,17 @@ const vectors =
 const matrices = program.function<(a: Matrix, b: Matrix, c: Matrix) => void>("matrices");
 const twice = program.function<(a: Float32Array) => Matrix>("twice");
 
-const calls = 200_000;
+const calls = 20_000;
 const filled = (value: number): Float32Array => new Float32Array(4).fill(value);
 const square = (data: Float32Array): Matrix => ({ data, shape: [2, 2] });
 const [a, b, c] = [filled(1), filled(2), filled(0)];
 const [x, y, z] = [square(a), square(b), square(c)];
 
+// oxlint-disable-next-line typescript/unbound-method
+const { bareCall } = binding;
+
 function bare(): void {
-  for (let i = 0; i < calls; i++) binding.bareCall();
+  for (let i = 0; i < calls; i++) bareCall();
 }
 
 // Each job has a loop of its own, as a program would, and checks what it computed.
@@ -104,7 +107,7 @@ for (const [, , run] of jobs) run();
 
 const report = new Report("calls");
 const peer = "bare call";
-const perCall = (run: () => void): number[] => sample(15, () => nanoseconds(run) / calls);
+const perCall = (run: () => void): number[] => sample(101, () => nanoseconds(run) / calls);
 for (const [job, atMost, run] of jobs) {
   const target = atMost === undefined ? undefined : { peer, atMost };
   report.add({

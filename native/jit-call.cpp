@@ -23,8 +23,15 @@ public:
   /// Leaves compiled code at once. The frames in between must have nothing to destroy.
   [[noreturn]] void abandon() { _longjmp(exit, 1); }
 
+  /// Runs on this thread, and throws if compiled code fails.
+  void runHere(uintptr_t entry, uintptr_t frame) {
+    run(entry, frame);
+    if (failure)
+      fail(ErrorKind::Execution, *failure);
+  }
+
   /// False if the import threw.
-  virtual bool callImport(int64_t index, void *frame) = 0;
+  virtual bool callImport(int64_t, void *) { return false; }
   /// Memory of JavaScript's for a result, or null.
   virtual void *resultBuffer(int64_t, size_t) { return nullptr; }
 
@@ -228,12 +235,21 @@ EXPORT(runtimeHooks);
 /// An exception of a callback stays pending, and so comes out of this call.
 static void runEntry(Call &call, uintptr_t entry, uintptr_t frame, napi_value onImport,
                      napi_value onResult) {
-  DirectInvocation invocation(call.env, onImport, onResult);
-  invocation.run(entry, frame);
-  if (invocation.failure)
-    fail(ErrorKind::Execution, *invocation.failure);
+  DirectInvocation(call.env, onImport, onResult).runHere(entry, frame);
 }
 EXPORT(runEntry);
+
+/// For code that never calls back. Each of the two addresses takes two words, the low one first.
+static void runPlainEntry(Words &words) {
+  auto address = [&] {
+    uint32_t low = words.next();
+    return uintptr_t(words.next()) << 32 | low;
+  };
+  uintptr_t entry = address(), frame = address();
+  Invocation invocation;
+  invocation.runHere(entry, frame);
+}
+EXPORT(runPlainEntry);
 
 /// Gives a promise of the failure's message, or of `undefined`.
 static napi_value runEntryOnThread(Call &call, LoadedCode *code, uintptr_t entry, uintptr_t frame,
@@ -268,10 +284,9 @@ EXPORT(releaseHeap);
 static uintptr_t addressOf(Bytes array) { return reinterpret_cast<uintptr_t>(array.data.data()); }
 EXPORT(addressOf);
 
-static void readMemory(uintptr_t address, Bytes target) {
-  if (!target.data.empty())
-    memmove(const_cast<char *>(target.data.data()), reinterpret_cast<void *>(address),
-            target.data.size());
+static void readMemory(uintptr_t address, Bytes target, size_t size) {
+  std::copy_n(reinterpret_cast<char *>(address), std::min(size, target.data.size()),
+              const_cast<char *>(target.data.data()));
 }
 EXPORT(readMemory);
 

@@ -30,7 +30,7 @@ export function addressOf(array: TypedArray): number {
 
 /** Fills `target` from memory. */
 export function readMemory<T extends TypedArray>(address: number, target: T): T {
-  native.readMemory(address, target);
+  native.readMemory(address, target, target.byteLength);
   return target;
 }
 

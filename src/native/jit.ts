@@ -29,6 +29,7 @@ interface JitExports {
 
   runtimeHooks(): [name: string, address: number][];
   runEntry(entry: number, frame: number, onImport: ImportHandler, onResult: ResultHandler): void;
+  runPlainEntry(): void;
   runEntryOnThread(
     code: LoadedCode,
     entry: number,
@@ -38,7 +39,7 @@ interface JitExports {
   releaseHeap(heap: number, only: readonly number[] | undefined): void;
 
   addressOf(array: ArrayBufferView): number;
-  readMemory(address: number, target: ArrayBufferView): void;
+  readMemory(address: number, target: ArrayBufferView, size: number): void;
   writeMemory(address: number, source: ArrayBufferView): void;
   readString(address: number): string;
   borrowMemory(address: number, size: number): ArrayBuffer;

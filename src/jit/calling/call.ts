@@ -1,6 +1,7 @@
 import { constants } from "node:buffer";
 import { wrongArgument } from "../../ir/arguments.js";
 import { ExecutionError } from "../../ir/errors.js";
+import { words } from "../../native/addon.js";
 import { type ImportHandler, type ResultHandler, native } from "../../native/jit.js";
 import { type TypedArray, addressOf } from "../memory.js";
 import { type Convention, FIRST_SLOT, type Signature, frameSlots, slotsOf } from "./convention.js";
@@ -17,6 +18,8 @@ export interface Entry extends Signature {
   readonly executable: Executable;
 }
 
+const { runEntry, runPlainEntry } = native;
+
 /** Below this many bytes, copying a tensor result costs less than making a buffer for it to be computed in. */
 const SMALL_RESULT = 4096;
 
@@ -31,6 +34,8 @@ export class Call {
   readonly #resultAtPosition: readonly number[];
   readonly #frame: Frame;
   readonly #frameAddress: number;
+  /** If the code never calls back, its address and the frame's, as the cheaper export takes them. */
+  readonly #plainAddresses: Int32Array | undefined;
   #destinations: readonly (TypedArray | undefined)[] | undefined;
 
   constructor(entry: Entry) {
@@ -42,6 +47,10 @@ export class Call {
     this.#resultAtPosition = entry.results.flatMap(({ layouts }, i) => layouts.map(() => i));
     this.#frame = new Frame(frameSlots(entry), new CallMemory());
     this.#frameAddress = addressOf(this.#frame.numbers);
+    if (entry.executable.imports.length === 0 && !entry.results.some(({ array }) => array)) {
+      const addresses = BigUint64Array.from([entry.address, this.#frameAddress], BigInt);
+      this.#plainAddresses = new Int32Array(addresses.buffer);
+    }
   }
 
   writeArguments(args: readonly unknown[]): void {
@@ -85,7 +94,13 @@ export class Call {
   }
 
   run(): void {
-    native.runEntry(this.#entry.address, this.#frameAddress, this.#serveImport, this.#placeResult);
+    const addresses = this.#plainAddresses;
+    if (addresses) {
+      for (let i = 0; i < 4; i++) words[i] = addresses[i]!;
+      runPlainEntry();
+    } else {
+      runEntry(this.#entry.address, this.#frameAddress, this.#serveImport, this.#placeResult);
+    }
   }
 
   async runOnThread(): Promise<void> {

@@ -2,7 +2,7 @@
 import { native } from "../../native/jit.js";
 import { type TypedArray, readMemory } from "../memory.js";
 import { ALLOCATION, type ArrayType, DATA, OFFSET, SIZES } from "./descriptor.js";
-import { type Element, elementSize, holdsElements } from "./elements.js";
+import { type Element, type TypedArrayClass, elementSize, holdsElements } from "./elements.js";
 import type { Frame, Placed } from "./frame.js";
 import { type NdArray, extentOf, gather, isRowMajor } from "./strided.js";
 
@@ -30,7 +30,7 @@ export function readArray(type: ArrayType, rank: number, frame: Frame, at: numbe
 
   if (type.isTensor) {
     const isOwn = shared && isPlain && !frame.borrowed && memory.unclaimed?.delete(held.array);
-    const data = isOwn ? shared : readMemory(start, new element.array(length));
+    const data = isOwn ? shared : copyOfMemory(start, element.array, length);
     return { data: isPlain ? data : gather(element, data, shape, strides, offset), shape };
   }
   const data =
@@ -67,7 +67,20 @@ function borrow(
 
 /** Later results that lie within the same memory share the copy. */
 function copy(frame: Frame, element: Element, start: number, length: number): TypedArray {
-  const data = readMemory(start, new element.array(length));
+  const data = copyOfMemory(start, element.array, length);
   frame.memory.hold(data, start);
   return data;
+}
+
+// An array this small lives on JavaScript's heap, and showing it to the addon would move it out.
+const smallArray = new Uint8Array(64);
+const smallViews = new Map<TypedArrayClass, TypedArray>();
+
+/** A new array, filled from memory. */
+function copyOfMemory(address: number, kind: TypedArrayClass, length: number): TypedArray {
+  const size = length * kind.BYTES_PER_ELEMENT;
+  if (size > smallArray.length) return readMemory(address, new kind(length));
+  native.readMemory(address, smallArray, size);
+  if (!smallViews.has(kind)) smallViews.set(kind, new kind(smallArray.buffer));
+  return smallViews.get(kind)!.slice(0, length);
 }
