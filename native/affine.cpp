@@ -110,8 +110,8 @@ static void checkInputs(Context &context, unsigned dimensions, unsigned symbols,
   for (AffineExpr expression : expressions) {
     Extent extent = context.extension<Expressions>().extentOf(expression);
     if (extent.dimensions > dimensions)
-      fail(ErrorKind::Range,
-           "d" + Twine(extent.dimensions - 1) + " is used, but dimensionCount is " + Twine(dimensions));
+      fail(ErrorKind::Range, "d" + Twine(extent.dimensions - 1) +
+                                 " is used, but dimensionCount is " + Twine(dimensions));
     if (extent.symbols > symbols)
       fail(ErrorKind::Range,
            "s" + Twine(extent.symbols - 1) + " is used, but symbolCount is " + Twine(symbols));

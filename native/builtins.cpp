@@ -219,14 +219,26 @@ static Location callSiteLocation(Context &context, Location callee, Location cal
 EXPORT(callSiteLocation);
 
 static Location fusedLocation(Context &context, std::vector<Location> locations,
-                              std::optional<Attribute> metadata) {
-  Location fused = FusedLoc::get(locations, metadata.value_or(nullptr), &context.mlir);
+                              std::optional<Attribute> metadata, bool simplify) {
+  Attribute note = metadata.value_or(nullptr);
+  Location fused = simplify ? FusedLoc::get(locations, note, &context.mlir)
+                            : Location(FusedLoc::get(&context.mlir, ArrayRef(locations), note));
   return withinLimits(context, LocationAttr(fused));
 }
 EXPORT(fusedLocation);
 
+static bool isShapedType(Context &, Type type) { return isa<ShapedType>(type); }
+EXPORT(isShapedType);
+
 template <typename... Parts> static napi_value parts(Call &call, Parts... items) {
   return call.write(std::vector<napi_value>{call.write(items)...});
+}
+
+/// Not `isIdentity`, which also holds for `strided<[1]>`, though that makes another type.
+static Attribute explicitLayout(MemRefType type) {
+  AffineMap rowMajor = AffineMap::getMultiDimIdentityMap(type.getRank(), type.getContext());
+  Attribute layout = type.getLayout();
+  return layout == AffineMapAttr::get(rowMajor) ? nullptr : layout;
 }
 
 /// In the order of `TypeParts` in src/native/builtins.ts.
@@ -258,7 +270,7 @@ static napi_value typeParts(Call &call, Context &, Type type) {
   if (auto it = dyn_cast<RankedTensorType>(type))
     return shapedParts(it.getEncoding());
   if (auto it = dyn_cast<MemRefType>(type))
-    return shapedParts(it.getMemorySpace(), Attribute(it.getLayout()), it.getLayout().isIdentity());
+    return shapedParts(it.getMemorySpace(), explicitLayout(it));
   if (auto it = dyn_cast<UnrankedMemRefType>(type))
     return shapedParts(it.getMemorySpace());
   return shapedParts();
@@ -270,7 +282,7 @@ static napi_value attributeParts(Call &call, Context &, Attribute attribute) {
   if (auto it = dyn_cast<IntegerAttr>(attribute))
     return parts(call, it.getType(), it.getValue());
   if (auto it = dyn_cast<FloatAttr>(attribute))
-    return parts(call, it.getType(), it.getValue().bitcastToAPInt(), it.getValueAsDouble());
+    return parts(call, it.getType(), it.getValue().bitcastToAPInt());
   if (auto it = dyn_cast<StringAttr>(attribute))
     return parts(call, it.getType(), it.getValue());
   if (auto it = dyn_cast<ArrayAttr>(attribute))

@@ -10,7 +10,8 @@ namespace mlirts {
 static ArrayRef<char> charsOf(Bytes bytes) { return {bytes.data.data(), bytes.data.size()}; }
 
 template <typename T> static napi_value writeBytes(Call &call, ArrayRef<T> items) {
-  return call.write(Bytes{{reinterpret_cast<const char *>(items.data()), items.size() * sizeof(T)}});
+  auto *data = reinterpret_cast<const char *>(items.data());
+  return call.write(Bytes{{data, items.size() * sizeof(T)}});
 }
 
 /// APFloat takes it on trust that a format has the special values that it is asked for.
@@ -38,6 +39,16 @@ static APFloat rounded(double number, FloatType type) {
   return value;
 }
 
+static double nearestDouble(const APFloat &value) {
+  // APFloat takes the NaN of a format with no significand for infinity.
+  return value.isNaN() ? NAN : FloatAttr::getValueAsDouble(value);
+}
+
+static double floatValue(Context &, FloatAttr attribute) {
+  return nearestDouble(attribute.getValue());
+}
+EXPORT(floatValue);
+
 static Attribute floatAttribute(Context &, FloatType type, double number) {
   return FloatAttr::get(type, rounded(number, type));
 }
@@ -59,7 +70,7 @@ static napi_value decodeFloats(Call &call, Context &, FloatType type, Bytes byte
   for (size_t i = 0; i < numbers.size(); ++i) {
     APInt bits(size * 8, 0);
     llvm::LoadIntFromMemory(bits, bytes.data.bytes_begin() + i * size, size);
-    numbers[i] = FloatAttr::getValueAsDouble(APFloat(type.getFloatSemantics(), bits.trunc(width)));
+    numbers[i] = nearestDouble(APFloat(type.getFloatSemantics(), bits.trunc(width)));
   }
   return writeBytes<double>(call, numbers);
 }

@@ -51,13 +51,16 @@ export class Location extends Interned {
     return CallSiteLocation.get(callee, caller);
   }
 
-  /** Several locations as one. See `FusedLocation.get`. */
+  /**
+   * Several locations as one. As in MLIR's parser, repeated and unknown ones are dropped and nested
+   * fusions flattened; if one or none is left and there is no metadata, the result is not fused.
+   */
   static fused(
     context: Context,
     locations: readonly Location[],
     metadata?: AttributeLike,
   ): Location {
-    return FusedLocation.get(context, locations, metadata);
+    return fuse(context, locations, metadata, true);
   }
 
   /** The first place in a file, found through fused, named and call-site locations. */
@@ -192,6 +195,18 @@ export class CallSiteLocation extends Location {
   }
 }
 
+function fuse(
+  context: Context,
+  locations: readonly Location[],
+  metadata: AttributeLike | undefined,
+  simplify: boolean,
+): Location {
+  const state = stateOf(context);
+  const ids = mapArray(locations, "locations", (item, name) => toLocation(state, item, name)[ID]);
+  const metadataId = optionalAttributeId(state, metadata, "metadata");
+  return locationOfId(state, builtins.fusedLocation(state.id, ids, metadataId, simplify));
+}
+
 const fusedParts = attributeReader(([ids, metadata]: AttributeParts["fusedLocation"], state) => ({
   locations: Object.freeze(ids.map((id) => locationOfId(state, id))),
   metadata: optionalAttribute(state, metadata),
@@ -201,15 +216,13 @@ const fusedParts = attributeReader(([ids, metadata]: AttributeParts["fusedLocati
 export class FusedLocation extends Location {
   declare protected readonly fusedLocationBrand: never;
 
-  /**
-   * As in MLIR's parser, repeated and unknown locations are dropped, and nested fusions flattened.
-   * If fewer than two are left and there is no metadata, the result is not a fused location.
-   */
-  static get(context: Context, locations: readonly Location[], metadata?: AttributeLike): Location {
-    const state = stateOf(context);
-    const ids = mapArray(locations, "locations", (item, name) => toLocation(state, item, name)[ID]);
-    const metadataId = optionalAttributeId(state, metadata, "metadata");
-    return locationOfId(state, builtins.fusedLocation(state.id, ids, metadataId));
+  /** Keeps the list as it is, where `Location.fused` simplifies it. */
+  static get(
+    context: Context,
+    locations: readonly Location[],
+    metadata?: AttributeLike,
+  ): FusedLocation {
+    return fuse(context, locations, metadata, false) as FusedLocation;
   }
 
   get locations(): readonly Location[] {

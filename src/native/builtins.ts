@@ -17,14 +17,13 @@ export interface TypeParts {
   vector: Shaped<[scalable: boolean[]]>;
   rankedTensor: Shaped<[encoding: number]>;
   baseMemRef: Shaped<[memorySpace: number]>;
-  memRef: Shaped<[memorySpace: number, layout: number, isIdentity: boolean]>;
+  memRef: Shaped<[memorySpace: number, layout: number]>;
 }
 
 /** What `attributeParts` gives for each kind. Whatever has a type gives it first. */
 export interface AttributeParts {
   typed: [type: number];
-  integer: [type: number, bits: bigint];
-  float: [type: number, bits: bigint, value: number];
+  number: [type: number, bits: bigint];
   string: [type: number, value: string];
   array: [items: number[]];
   dictionary: [name: number, value: number][];
@@ -55,6 +54,7 @@ type Optional = number | undefined;
 /** native/builtins.cpp */
 interface BuiltinExports {
   typeParts<Parts extends TypeParts[keyof TypeParts]>(context: number, type: number): Parts;
+  isShapedType(context: number, type: number): boolean;
   complexType(context: number, element: number): number;
   functionType(context: number, inputs: number[], results: number[]): number;
   graphType(context: number, inputs: number[], results: number[]): number;
@@ -101,12 +101,18 @@ interface BuiltinExports {
   ): number;
   nameLocation(context: number, name: number, child: number): number;
   callSiteLocation(context: number, callee: number, caller: number): number;
-  fusedLocation(context: number, locations: number[], metadata: Optional): number;
+  fusedLocation(
+    context: number,
+    locations: number[],
+    metadata: Optional,
+    simplify: boolean,
+  ): number;
 }
 
 /** native/elements.cpp */
 interface ElementExports {
   floatAttribute(context: number, type: number, value: number): number;
+  floatValue(context: number, attribute: number): number;
   encodeFloats(context: number, type: number, values: Float64Array): Uint8Array;
   /** Gives the bytes of a `Float64Array`. */
   decodeFloats(context: number, type: number, bytes: Uint8Array): Uint8Array;

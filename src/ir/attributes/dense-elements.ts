@@ -5,7 +5,6 @@ import { ID, STATE } from "../keys.js";
 import { attributeReader, knownAttribute, wrongType } from "../parts.js";
 import type { Type } from "../type.js";
 import { ComplexType, FloatType } from "../types/scalar.js";
-import type { ShapedType } from "../types/shaped.js";
 import { bytesOf } from "./bytes.js";
 import {
   checkArrayLength,
@@ -14,7 +13,12 @@ import {
   type ElementValues,
   expectLength,
 } from "./element-codec.js";
-import { countOf, ElementsAttribute, expectStaticShape } from "./elements.js";
+import {
+  ElementsAttribute,
+  elementTypeOf,
+  expectStaticShape,
+  type StaticShape,
+} from "./elements.js";
 import { integerFormatOf } from "./integers.js";
 import type { NumericArray } from "./scalar-codec.js";
 import { bytesOfString } from "./strings.js";
@@ -26,7 +30,7 @@ function repeated<Item>(item: Item, length: number): Item[] {
   return Array.from({ length }, () => item);
 }
 
-function denseNumbers(type: ShapedType, bytes: Uint8Array): DenseElementsAttribute {
+function denseNumbers({ type }: StaticShape, bytes: Uint8Array): DenseElementsAttribute {
   const state = type[STATE].usable();
   const id = builtins.denseElementsAttribute(state.id, type[ID], bytes);
   return knownAttribute(DenseElementsAttribute, state, id);
@@ -42,7 +46,7 @@ export class DenseElementsAttribute extends ElementsAttribute {
    */
   static get(type: Type, values: ElementValues): DenseElementsAttribute {
     const shaped = expectStaticShape(type);
-    return denseNumbers(shaped, elementCodecOf(shaped.elementType).encode(values, countOf(shaped)));
+    return denseNumbers(shaped, elementCodecOf(shaped.elementType).encode(values, shaped.count));
   }
 
   /** Every element is `value`, which is stored once. */
@@ -55,7 +59,7 @@ export class DenseElementsAttribute extends ElementsAttribute {
   static fromBytes(type: Type, bytes: Uint8Array): DenseElementsAttribute {
     const shaped = expectStaticShape(type);
     const codec = elementCodecOf(shaped.elementType);
-    return denseNumbers(shaped, codec.expectBytes(bytes, [countOf(shaped), 1]));
+    return denseNumbers(shaped, codec.expectBytes(bytes, [shaped.count, 1]));
   }
 
   /** Whether all elements are the same. MLIR finds that out, however they were given. */
@@ -66,7 +70,7 @@ export class DenseElementsAttribute extends ElementsAttribute {
   /** The value of every element, if it is a splat. */
   get splatValue(): ElementValue | undefined {
     if (!this.isSplat) return undefined;
-    return elementCodecOf(this.type.elementType).decode(bytesOf(this), 1)[0];
+    return elementCodecOf(elementTypeOf(this)).decode(bytesOf(this), 1)[0];
   }
 
   /** A copy of the exact data: little-endian, each scalar in whole bytes, one element for a splat. */
@@ -81,19 +85,24 @@ export class DenseElementsAttribute extends ElementsAttribute {
 
   /** A new array with one entry per element, in row-major order. */
   toArray(): ElementValue[] {
-    const { type, splatValue } = this;
-    if (splatValue !== undefined) return repeated(splatValue, countOf(type));
-    return elementCodecOf(type.elementType).decode(bytesOf(this), countOf(type));
+    const { elementType, count } = expectStaticShape(this.type);
+    const { splatValue } = this;
+    if (splatValue !== undefined) return repeated(splatValue, count);
+    return elementCodecOf(elementType).decode(bytesOf(this), count);
   }
 
   /** A new typed array of every element, with the parts of complex numbers in turn. */
   toTypedArray(): NumericArray {
-    return elementCodecOf(this.type.elementType).view(bytesOf(this), countOf(this.type));
+    const { elementType, count } = expectStaticShape(this.type);
+    return elementCodecOf(elementType).view(bytesOf(this), count);
   }
 }
 
-function denseStrings(type: ShapedType, strings: Uint8Array[]): DenseStringElementsAttribute {
-  const { [STATE]: state, elementType } = type;
+function denseStrings(
+  { type, elementType }: StaticShape,
+  strings: Uint8Array[],
+): DenseStringElementsAttribute {
+  const state = type[STATE].usable();
   if (
     integerFormatOf(elementType) ||
     elementType instanceof FloatType ||
@@ -113,7 +122,7 @@ export class DenseStringElementsAttribute extends ElementsAttribute {
   static get(type: Type, values: readonly (string | Uint8Array)[]): DenseStringElementsAttribute {
     const shaped = expectStaticShape(type);
     const strings = mapArray(values, "values", bytesOfString);
-    expectLength(strings.length, countOf(shaped));
+    expectLength(strings.length, shaped.count);
     return denseStrings(shaped, strings);
   }
 
@@ -140,7 +149,7 @@ export class DenseStringElementsAttribute extends ElementsAttribute {
   /** A new array with one entry per element, with U+FFFD for bytes that are not UTF-8. */
   toArray(): string[] {
     const strings = this.bytes.map((bytes) => Buffer.from(bytes.buffer).toString());
-    return this.isSplat ? repeated(strings[0] ?? "", countOf(this.type)) : strings;
+    return this.isSplat ? repeated(strings[0] ?? "", expectStaticShape(this.type).count) : strings;
   }
 }
 

@@ -4,31 +4,30 @@ import { MlirError } from "../errors.js";
 import { ID, STATE } from "../keys.js";
 import { attributeReader, expectText, knownAttribute } from "../parts.js";
 import type { Type } from "../type.js";
-import type { ShapedType } from "../types/shaped.js";
 import { bytesIfPresent, bytesOf } from "./bytes.js";
 import { elementCodecOf, type ElementValue, type ElementValues } from "./element-codec.js";
-import { countOf, ElementsAttribute, expectStaticShape } from "./elements.js";
+import { ElementsAttribute, expectStaticShape, type StaticShape } from "./elements.js";
 import type { NumericArray } from "./scalar-codec.js";
 
 const nameOf = attributeReader(([, name]: AttributeParts["resource"]) => name);
 
 function resource(
-  type: ShapedType,
+  { type, elementType }: StaticShape,
   name: string,
   bytes: Uint8Array,
 ): DenseResourceElementsAttribute {
   if (expectText(name, "name") === "") throw new RangeError("name must not be empty");
   const state = type[STATE].usable();
-  const { size } = elementCodecOf(type.elementType).scalar;
+  const { size } = elementCodecOf(elementType).scalar;
   const id = builtins.denseResourceElementsAttribute(state.id, type[ID], name, bytes, size);
   return knownAttribute(DenseResourceElementsAttribute, state, id);
 }
 
 /** MLIR never compares the size of a resource with the type that it is used at. */
 function fittingBytes(attribute: DenseResourceElementsAttribute): Uint8Array {
-  const { type } = attribute;
+  const { elementType, count } = expectStaticShape(attribute.type);
   const bytes = bytesOf(attribute);
-  const needed = countOf(type) * elementCodecOf(type.elementType).size;
+  const needed = count * elementCodecOf(elementType).size;
   if (bytes.length !== needed) {
     throw new MlirError(`${attribute.toString()} needs ${needed} bytes, but has ${bytes.length}`);
   }
@@ -45,18 +44,14 @@ export class DenseResourceElementsAttribute extends ElementsAttribute {
    */
   static get(type: Type, name: string, values: ElementValues): DenseResourceElementsAttribute {
     const shaped = expectStaticShape(type);
-    return resource(
-      shaped,
-      name,
-      elementCodecOf(shaped.elementType).encode(values, countOf(shaped)),
-    );
+    return resource(shaped, name, elementCodecOf(shaped.elementType).encode(values, shaped.count));
   }
 
   /** From what `bytes` gives. */
   static fromBytes(type: Type, name: string, bytes: Uint8Array): DenseResourceElementsAttribute {
     const shaped = expectStaticShape(type);
     const codec = elementCodecOf(shaped.elementType);
-    return resource(shaped, name, codec.expectBytes(bytes, [countOf(shaped)]));
+    return resource(shaped, name, codec.expectBytes(bytes, [shaped.count]));
   }
 
   get name(): string {
@@ -75,12 +70,14 @@ export class DenseResourceElementsAttribute extends ElementsAttribute {
 
   /** A new array with one entry per element. Throws if the data is missing or of the wrong size. */
   toArray(): ElementValue[] {
-    return elementCodecOf(this.type.elementType).decode(fittingBytes(this), countOf(this.type));
+    const { elementType, count } = expectStaticShape(this.type);
+    return elementCodecOf(elementType).decode(fittingBytes(this), count);
   }
 
   /** A new typed array of every element, as `DenseElementsAttribute` gives it. */
   toTypedArray(): NumericArray {
-    return elementCodecOf(this.type.elementType).view(fittingBytes(this), countOf(this.type));
+    const { elementType, count } = expectStaticShape(this.type);
+    return elementCodecOf(elementType).view(fittingBytes(this), count);
   }
 }
 

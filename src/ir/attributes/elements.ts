@@ -1,8 +1,9 @@
-import type { AttributeParts } from "../../native/builtins.js";
+import { type AttributeParts, builtins } from "../../native/builtins.js";
 import { Attribute } from "../attribute.js";
-import { attributeReader, knownType, wrongType } from "../parts.js";
-import { toType } from "../type.js";
-import { ShapedType } from "../types/shaped.js";
+import { ID } from "../keys.js";
+import { attributeReader, cached, knownType, wrongType } from "../parts.js";
+import { toType, type Type } from "../type.js";
+import { shapedParts, type ShapedType } from "../types/shaped.js";
 
 const typeOf = attributeReader(([type]: AttributeParts["typed"], state) =>
   knownType<ShapedType>(state, type),
@@ -12,17 +13,31 @@ const typeOf = attributeReader(([type]: AttributeParts["typed"], state) =>
 export abstract class ElementsAttribute extends Attribute {
   declare protected readonly elementsAttributeBrand: never;
 
+  /** A few dialects have shaped types of their own, which lack the accessors of this class. */
   get type(): ShapedType {
     return typeOf(this);
   }
 }
 
-export function expectStaticShape(type: unknown): ShapedType {
-  const checked = toType(undefined, type, "type");
-  if (checked instanceof ShapedType && checked.hasStaticShape) return checked;
-  throw wrongType("type", "a tensor, vector or memref type of static shape", checked);
+/** A type that elements can be given for. */
+export interface StaticShape {
+  readonly type: Type;
+  readonly elementType: Type;
+  readonly count: number;
 }
 
-export function countOf(type: ShapedType): number {
-  return expectStaticShape(type).elementCount ?? 0;
+const staticShapeOf = cached((state, type: Type): StaticShape => {
+  const parts = builtins.isShapedType(state.id, type[ID]) ? shapedParts(type) : undefined;
+  if (parts?.count === undefined) {
+    throw wrongType("type", "a tensor, vector or memref type of static shape", type);
+  }
+  return { type, elementType: parts.elementType, count: parts.count };
+});
+
+export function expectStaticShape(type: unknown): StaticShape {
+  return staticShapeOf(toType(undefined, type, "type"));
+}
+
+export function elementTypeOf(attribute: ElementsAttribute): Type {
+  return shapedParts(attribute.type).elementType;
 }

@@ -34,7 +34,7 @@ function remembered<Known extends Attribute>(
   return attribute;
 }
 
-const integerParts = attributeReader(([typeId, bits]: AttributeParts["integer"], state) => {
+const integerParts = attributeReader(([typeId, bits]: AttributeParts["number"], state) => {
   const type = knownType<IntegerType | IndexType>(state, typeId);
   const format = integerFormatOf(type);
   return { type, bits, value: format ? integerOfBits(format, bits) : bits };
@@ -96,11 +96,11 @@ export class BoolAttribute extends Attribute {
   }
 }
 
-const floatParts = attributeReader(([type, bits, value]: AttributeParts["float"], state) => ({
+const floatParts = attributeReader(([type, bits]: AttributeParts["number"], state) => ({
   type: knownType<FloatType>(state, type),
   bits,
-  value,
 }));
+const floatValue = cached((state, self: FloatAttribute) => builtins.floatValue(state.id, self[ID]));
 
 function expectFloatType(type: unknown): FloatType {
   const checked = toType(undefined, type, "type");
@@ -142,7 +142,7 @@ export class FloatAttribute extends Attribute {
 
   /** The nearest number, which is exact for formats of up to 64 bits. */
   override get value(): number {
-    return floatParts(this).value;
+    return floatValue(this);
   }
 
   /** The exact representation. */
@@ -152,7 +152,7 @@ export class FloatAttribute extends Attribute {
 }
 
 attributeClasses.registerChooser("builtin.integer", (state, id) => {
-  const [type] = builtins.attributeParts<AttributeParts["integer"]>(state.id, id);
+  const [type] = builtins.attributeParts<AttributeParts["number"]>(state.id, id);
   return integerFormatOf(typeOfId(state, type))?.isBoolean ? BoolAttribute : IntegerAttribute;
 });
 attributeClasses.register("builtin.float", FloatAttribute);

@@ -77,6 +77,15 @@ function integerCodec(format: IntegerFormat): ScalarCodec {
   ].filter((array) => array.BYTES_PER_ELEMENT >= size);
   const matching: ArrayClass[] = fitting.filter((array) => array.BYTES_PER_ELEMENT * 8 === width);
 
+  const range = 2 ** width;
+  const [least, end] = [signed ? -range / 2 : 0, unsigned ? range : range / 2];
+
+  /** Such a value is written with no bigint, which is many times quicker. */
+  function isSmallAndFits(value: unknown): value is number {
+    if (typeof value !== "number" || size === 0 || size > 6) return false;
+    return Number.isInteger(value) && value >= least && value < end;
+  }
+
   function readerOf(bytes: Uint8Array): (index: number) => bigint {
     const source = Buffer.from(bytes.buffer);
     return (index) => integerOfBits(format, readBits(source, index * size, size));
@@ -90,7 +99,10 @@ function integerCodec(format: IntegerFormat): ScalarCodec {
       const { length } = values;
       const bytes = Buffer.alloc(length * size);
       for (let index = 0; index < length; index++) {
-        writeBits(bytes, index * size, size, bitsOfInteger(format, values[index], nameOf(index)));
+        const value = values[index];
+        if (isSmallAndFits(value))
+          bytes.writeUIntLE(value < 0 ? value + range : value, index * size, size);
+        else writeBits(bytes, index * size, size, bitsOfInteger(format, value, nameOf(index)));
       }
       return bytes;
     },

@@ -7,7 +7,7 @@ import { attributeReader, knownAttribute, wrongType } from "../parts.js";
 import type { Type } from "../type.js";
 import { IntegerType } from "../types/scalar.js";
 import { DenseElementsAttribute, DenseStringElementsAttribute } from "./dense-elements.js";
-import { ElementsAttribute, expectStaticShape } from "./elements.js";
+import { ElementsAttribute, elementTypeOf, expectStaticShape } from "./elements.js";
 
 const partsOf = attributeReader(([, indices, values]: AttributeParts["sparse"], state) => ({
   indices: knownAttribute(DenseElementsAttribute, state, indices),
@@ -24,7 +24,8 @@ export class SparseElementsAttribute extends ElementsAttribute {
     indices: DenseElementsAttribute,
     values: DenseElementsAttribute | DenseStringElementsAttribute,
   ): SparseElementsAttribute {
-    const { [STATE]: state, [ID]: typeId, elementType } = expectStaticShape(type);
+    const { elementType } = expectStaticShape(type);
+    const { [STATE]: state, [ID]: typeId } = type;
     expectInterned(state, indices, DenseElementsAttribute, "indices", "a DenseElementsAttribute");
     if (!(
       values instanceof DenseElementsAttribute || values instanceof DenseStringElementsAttribute
@@ -33,15 +34,11 @@ export class SparseElementsAttribute extends ElementsAttribute {
     }
     const valuesId = toAttribute(state, values, "values")[ID];
     // MLIR's verifier takes both element types on trust.
-    if (indices.type.elementType !== IntegerType.get(state.context, 64)) {
-      throw wrongType("the element type of indices", "i64", indices.type.elementType);
+    if (elementTypeOf(indices) !== IntegerType.get(state.context, 64)) {
+      throw wrongType("the element type of indices", "i64", elementTypeOf(indices));
     }
-    if (values.type.elementType !== elementType) {
-      throw wrongType(
-        "the element type of values",
-        elementType.toString(),
-        values.type.elementType,
-      );
+    if (elementTypeOf(values) !== elementType) {
+      throw wrongType("the element type of values", elementType.toString(), elementTypeOf(values));
     }
     const id = builtins.sparseElementsAttribute(state.id, typeId, indices[ID], valuesId);
     return knownAttribute(SparseElementsAttribute, state, id);

@@ -54,8 +54,8 @@ export abstract class BaseMemRefType extends ShapedType {
   abstract override with(changes: ShapedTypeChanges): BaseMemRefType;
 }
 
-const rankedParts = typeReader(([, , , layout, isIdentity]: TypeParts["memRef"], state) => ({
-  layout: isIdentity ? undefined : optionalAttribute(state, layout),
+const rankedParts = typeReader(([, , , layout]: TypeParts["memRef"], state) => ({
+  layout: optionalAttribute(state, layout),
 }));
 
 const stridesOf = cached((state, type: MemRefType): StridesAndOffset | undefined => {
@@ -94,7 +94,7 @@ export class MemRefType extends BaseMemRefType {
     return rankedExactShape(this);
   }
 
-  /** Absent for the identity layout, which is row-major. */
+  /** Absent for the default layout, which is row-major. */
   get layout(): Attribute | undefined {
     return rankedParts(this).layout;
   }

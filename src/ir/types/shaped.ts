@@ -16,10 +16,19 @@ function productOf(shape: readonly ExactSize[]): number | undefined {
   return shape.includes(0n) ? 0 : shape.reduce((product, size) => product * Number(size), 1);
 }
 
-const partsOf = typeReader(([sizes, element]: TypeParts["shaped"], state) => {
-  const shape = sizes && decodeSizes(sizes);
-  return { shape, elementType: typeOfId(state, element), count: shape && productOf(shape) };
-});
+interface ShapedParts {
+  readonly shape: readonly ExactSize[] | undefined;
+  readonly elementType: Type;
+  readonly count: number | undefined;
+}
+
+/** It also reads the types of dialects that have MLIR's shaped interface. */
+export const shapedParts: (type: Type) => ShapedParts = typeReader(
+  ([sizes, element]: TypeParts["shaped"], state) => {
+    const shape = sizes && decodeSizes(sizes);
+    return { shape, elementType: typeOfId(state, element), count: shape && productOf(shape) };
+  },
+);
 
 /** For the subclasses that always have a rank. */
 export const rankedShape: (type: ShapedType) => readonly Size[] = cached((_, type) =>
@@ -27,7 +36,7 @@ export const rankedShape: (type: ShapedType) => readonly Size[] = cached((_, typ
 );
 
 export function rankedExactShape(type: ShapedType): readonly ExactSize[] {
-  return partsOf(type).shape ?? [];
+  return shapedParts(type).shape ?? [];
 }
 
 /** The arguments of `with`, checked, and completed from the type. */
@@ -48,16 +57,16 @@ export abstract class ShapedType extends Type {
   declare protected readonly shapedTypeBrand: never;
 
   get elementType(): Type {
-    return partsOf(this).elementType;
+    return shapedParts(this).elementType;
   }
 
   get hasRank(): boolean {
-    return partsOf(this).shape !== undefined;
+    return shapedParts(this).shape !== undefined;
   }
 
   /** Absent from an unranked type. */
   get rank(): number | undefined {
-    return partsOf(this).shape?.length;
+    return shapedParts(this).shape?.length;
   }
 
   /** The size of each dimension. Absent from an unranked type; throws for a size past 2^53. */
@@ -67,17 +76,17 @@ export abstract class ShapedType extends Type {
 
   /** The shape in bigints, which hold any size. */
   get exactShape(): readonly ExactSize[] | undefined {
-    return partsOf(this).shape;
+    return shapedParts(this).shape;
   }
 
   /** Whether the type has a rank and no dynamic size. */
   get hasStaticShape(): boolean {
-    return partsOf(this).count !== undefined;
+    return shapedParts(this).count !== undefined;
   }
 
   /** The product of the sizes, if the shape is static. */
   get elementCount(): number | undefined {
-    return partsOf(this).count;
+    return shapedParts(this).count;
   }
 
   /** The same kind of type with another shape or element type. All else about it is kept. */
