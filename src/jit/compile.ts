@@ -14,6 +14,7 @@ import { canRetainMemory } from "./lowering/retention.js";
 import { lowerByDefault } from "./lowering/stages.js";
 import { type CompileOptions, type ObjectOptions, type Settings, readOptions } from "./options.js";
 import { Program } from "./program.js";
+import { replaceSparseFileFunctions } from "./sparse/runtime-shim.js";
 
 /** Lowers a copy of a module, compiles it for this processor and loads it. */
 export function compile(module: Module, options: CompileOptions = {}): Program {
@@ -23,6 +24,7 @@ export function compile(module: Module, options: CompileOptions = {}): Program {
   const retainsMemory = canRetainMemory(copy) || !libraries.every(isRunnerLibrary);
   const boundary = new Boundary(copy, settings.imports, retainsMemory);
   using lowered = lower(copy, settings, boundary);
+  replaceSparseFileFunctions(lowered, boundary);
   boundary.attach(lowered);
   throwFromAssertions(lowered);
 

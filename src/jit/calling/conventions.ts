@@ -13,6 +13,8 @@ import {
   TensorType,
   VectorType,
 } from "../../ir/types/index.js";
+import { sparseConvention } from "../sparse/convention.js";
+import { isSparseType } from "../sparse/types.js";
 import { arrayConvention } from "./arrays.js";
 import type { Convention, Signature } from "./convention.js";
 import { type Element, floatElement, integerElement } from "./elements.js";
@@ -71,6 +73,7 @@ function findConvention(type: Type, what: string): Convention | undefined {
       ? vectorConvention(what, type.shape as number[], element)
       : undefined;
   }
+  if (isSparseType(type)) return sparseConvention(type, what);
   if (type instanceof RankedTensorType && type.encoding) return undefined;
   if (type instanceof TensorType || type instanceof BaseMemRefType)
     return shapedConvention(type, what);

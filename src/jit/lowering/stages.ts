@@ -1,5 +1,7 @@
 // The default lowering: from any mix of the usual dialects to the LLVM dialect.
-import { RankedTensorType, TensorType } from "../../ir/types/index.js";
+import { TensorType } from "../../ir/types/index.js";
+import { sparsify } from "../sparse/lowering.js";
+import { isSparseType } from "../sparse/types.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
 import type { Lowering } from "./lowering.js";
@@ -80,20 +82,11 @@ function transform(lowering: Lowering, steps: string): void {
 
 function bufferize(lowering: Lowering): void {
   const tensors = [...lowering.types()].filter((type) => type instanceof TensorType);
-  if (tensors.length === 0) return;
+  const isSparse = tensors.some(isSparseType) || lowering.has("sparse_tensor.");
+  if (tensors.length === 0 && !isSparse) return;
   lowering.run("convert-elementwise-to-linalg");
-  if (
-    tensors.some(
-      (type) =>
-        type instanceof RankedTensorType && type.encoding?.toString().startsWith("#sparse_tensor."),
-    )
-  ) {
-    lowering.run(
-      "func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops)",
-      "sparsification-and-bufferization",
-      "sparse-storage-specifier-to-llvm",
-      "canonicalize",
-    );
+  if (isSparse) {
+    sparsify(lowering);
     return;
   }
   lowering.run(

@@ -1,0 +1,65 @@
+// The stage of the default lowering that takes a module with sparse tensors to buffers.
+import { Builder } from "../../ir/builder.js";
+import type { Operation } from "../../ir/operation.js";
+import type { ImportFunction } from "../calling/imported-function.js";
+import { symbolName } from "../lowering/functions.js";
+import type { Host, Lowering } from "../lowering/lowering.js";
+import { appendText } from "../lowering/templates.js";
+import { asExecutionError, loadTensor, saveTensor } from "./file-ops.js";
+import { formatKey } from "./format.js";
+import { pack } from "./pack.js";
+import { SparseTensor } from "./sparse-tensor.js";
+import { type SparseType, sparseFormOf } from "./types.js";
+
+/** Sparse tensors become plain buffers and loops, with no runtime library. */
+export function sparsify(lowering: Lowering): void {
+  if (lowering.host) importFileOps(lowering, lowering.host);
+  lowering.run(
+    "func.func(linalg-generalize-named-ops)",
+    "pre-sparsification-rewrite",
+    // The next pass does this too, but only after it has decided on copies, and then it crashes on
+    // the copy of a permuted tensor with dynamic sizes.
+    "sparse-reinterpret-map",
+    "sparsification-and-bufferization",
+    "sparse-storage-specifier-to-llvm",
+    "canonicalize",
+  );
+}
+
+/** Makes each `sparse_tensor.new` and `sparse_tensor.out` one call into JavaScript. */
+function importFileOps(lowering: Lowering, host: Host): void {
+  for (const [index, op] of lowering.find("sparse_tensor.new", "sparse_tensor.out").entries()) {
+    const inputs = op.operands.map(({ type }) => type.toString());
+    const results = op.results.map(({ type }) => type);
+    if (inputs.at(-1) !== "!llvm.ptr") continue;
+    const declaration = appendText(
+      lowering.module,
+      `func.func private @mlir_ts.${op.name}.${index}(${inputs.join(", ")}) -> (${results.join(", ")})`,
+    );
+    host.addImport(declaration, results.length === 0 ? write : readerFor(op));
+    const call = Builder.before(op, op.location).create("func.call", {
+      operands: op.operands,
+      results,
+      attributes: { callee: `@${symbolName(declaration)}` },
+    });
+    op.replaceAllUsesWith(call);
+    op.erase();
+  }
+}
+
+function write(tensor: SparseTensor, path: string | undefined): void {
+  saveTensor(path, SparseTensor.entriesOf(tensor));
+}
+
+function readerFor(op: Operation): ImportFunction {
+  const type = op.asValue().type as SparseType;
+  const { shape, format } = sparseFormOf(type, `the result of '${op.name}' (${type.toString()})`);
+  return (path: string | undefined) => {
+    const entries = loadTensor(path, { shape, elementType: format.elementType });
+    try {
+      return SparseTensor.packedAs(pack(entries, format, path!), format, formatKey(format));
+    } catch (error) {
+      throw asExecutionError(error);
+    }
+  };
+}
