@@ -92,7 +92,8 @@ void applyAttributes(Context &context, const Request &request, Operation *op) {
 }
 
 uint64_t fingerprint(const Request &request) {
-  uint64_t hash = request.operands.size() | request.regions.size() << 32;
+  uint64_t hash = request.operands.size() ^ request.regions.size() << 24 ^
+                  request.successors.size() << 48;
   auto mix = [&](const void *pointer) {
     hash = (hash ^ reinterpret_cast<uintptr_t>(pointer)) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 29;
@@ -109,36 +110,45 @@ uint64_t fingerprint(const Request &request) {
   return hash >> 1;
 }
 
-bool mentionsAny(StringRef message, std::initializer_list<StringRef> phrases) {
-  return llvm::any_of(phrases, [&](StringRef phrase) { return message.contains(phrase); });
+/// The first complaint of an op's own verifier, given results of type `none` and a bare parent.
+std::string firstComplaint(const Request &request, Operation *model, unsigned resultCount,
+                           StringRef parentName) {
+  MLIRContext *context = request.location.getContext();
+  SmallVector<Type> results(resultCount, NoneType::get(context));
+  OperationState parentState(request.location, parentName);
+  Block &body = parentState.addRegion()->emplaceBlock();
+  OwnedOperation parent(Operation::create(parentState));
+  body.push_back(instantiate(request, results, model).release());
+  std::string complaint;
+  Silence silence(context, &complaint);
+  (void)request.name.verifyInvariants(&body.front());
+  return complaint;
 }
 
-/// Upstream infers before it verifies. So this verifies a scratch op whose results are `none`. The
-/// generated verifier checks counts, attributes and operands first: any later complaint is ignored.
+/// Upstream infers before it verifies, so this verifies a scratch op first. A generated verifier
+/// checks counts, the parent, attributes and operands before results: later complaints are ignored.
 LogicalResult checkConstraints(const Request &request, Operation *model) {
   constexpr unsigned mostResults = 16;
-  MLIRContext *context = request.location.getContext();
-  std::string complaint;
-  {
-    Silence silence(context, &complaint);
-    SmallVector<Type> results(request.name.hasTrait<OpTrait::OneResult>(), NoneType::get(context));
-    for (; results.size() <= mostResults; results.push_back(NoneType::get(context))) {
-      complaint.clear();
-      OwnedOperation scratch = instantiate(request, results, model);
-      Scaffold scaffold(scratch.get());
-      if (succeeded(request.name.verifyInvariants(scratch.get())))
-        return success();
-      if (!StringRef(complaint).ends_with(" results"))
-        break;
-    }
-  }
-  bool isAboutInputs =
-      mentionsAny(complaint, {"op operand #", "op operand group", "op requires attribute",
-                              "failed to satisfy constraint", "operandSegmentSizes",
-                              "op operand count", "op requires a single operand",
-                              "op requires zero ", "operands, but found", "op requires one region"}) ||
-      StringRef(complaint).ends_with(" regions");
-  return isAboutInputs ? emitError(request.location, complaint) : success();
+  unsigned resultCount = request.name.hasTrait<OpTrait::OneResult>();
+  auto complain = [&](StringRef parent) { return firstComplaint(request, model, resultCount, parent); };
+  std::string complaint = complain(ModuleOp::getOperationName());
+  while (StringRef(complaint).ends_with(" results") && ++resultCount <= mostResults)
+    complaint = complain(ModuleOp::getOperationName());
+  StringRef parents = StringRef(complaint).split("op expects parent op ").second.split('\'').second;
+  StringRef parent = parents.take_until([](char c) { return c == '\'' || c == ','; });
+  if (RegisteredOperationName::lookup(parent, request.location.getContext()))
+    complaint = complain(parent);
+
+  static constexpr StringRef earlyComplaints[] = {
+      "op operand #",           "op operand group",    "op operand count",
+      "op requires attribute",  "op requires zero ",   "op requires a single operand",
+      "op requires one region", "operands, but found", "failed to satisfy constraint",
+      "operandSegmentSizes",    "successor",           "op expects parent op"};
+  StringRef text = complaint;
+  if (text.ends_with(" regions") ||
+      llvm::any_of(earlyComplaints, [&](StringRef phrase) { return text.contains(phrase); }))
+    return emitError(request.location, complaint);
+  return success();
 }
 
 LogicalResult runInference(Request &request, const Inference &inference, Operation *model) {
@@ -249,8 +259,7 @@ static bool usesOnlyItsOwn(Operation *root) {
 static bool isSelfContained(Forest &, Operation *op) { return usesOnlyItsOwn(op); }
 EXPORT(isSelfContained);
 
-static int32_t cloneOperation(Call &call, Forest &forest, Operation *op, uint32_t targetId) {
-  Forest &target = call.addon.forest(targetId);
+Operation *cloneOf(Operation *op) {
   IRMapping mapping;
   Operation *copy = op->clone(mapping);
   // Upstream maps a use only if it has cloned the definition already, which invalid IR, and a result
@@ -263,6 +272,12 @@ static int32_t cloneOperation(Call &call, Forest &forest, Operation *op, uint32_
       if (Block *mapped = mapping.lookupOrNull(use.get()))
         use.set(mapped);
   });
+  return copy;
+}
+
+static int32_t cloneOperation(Call &call, Forest &forest, Operation *op, uint32_t targetId) {
+  Forest &target = call.addon.forest(targetId);
+  Operation *copy = cloneOf(op);
   auto resources = forest.roots.lookup(op).resources;
   target.roots[copy].resources = resources;
   return target.addNew(copy);

@@ -18,6 +18,9 @@ struct Place {
 /// Inserts an op that is in no block, and tells a running driver of all that is in it.
 void insertAt(Forest &forest, Operation *op, Place place);
 
+/// A detached copy of any op, valid or not.
+Operation *cloneOf(Operation *op);
+
 /// Throws unless the blocks of `source` may move into a region whose op is, or will be, in `parent`.
 void checkHandOver(Forest &forest, Region *source, Operation *parent);
 /// Moves the blocks of `source` to the end of `target`.

@@ -144,9 +144,11 @@ static napi_value writeBytecode(Call &call, Forest &forest, Operation *op,
     config.setDesiredBytecodeVersion(*version);
   if (auto resources = forest.roots.lookup(op).resources)
     config.attachFallbackResourcePrinter(*resources);
+  // The writer records the order of each value's uses, and knows no user outside what it writes.
+  OwningOpRef<Operation *> copy = op->getBlock() || forest.roots.size() > 1 ? cloneOf(op) : nullptr;
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
-  if (failed(writeBytecodeToFile(op, stream, config)))
+  if (failed(writeBytecodeToFile(copy ? copy.get() : op, stream, config)))
     return undefined(call);
   return call.write(Bytes{bytes});
 }

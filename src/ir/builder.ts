@@ -51,11 +51,17 @@ const genericKeys = [
   "location",
 ] as const;
 
+function isRecord(object: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(object);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
 function namedAttributes(
   state: ContextState,
   attributes: NonNullable<GenericFields["attributes"]>,
 ): [number, Attribute][] {
-  if (typeof attributes !== "object" || attributes === null) {
+  const isObject = typeof attributes === "object" && attributes !== null;
+  if (!isObject || !(Symbol.iterator in attributes || isRecord(attributes))) {
     throw wrongArgument("attributes", "an object or a map", attributes);
   }
   const entries = Symbol.iterator in attributes ? [...attributes] : Object.entries(attributes);

@@ -216,7 +216,7 @@ test("wrong, foreign and forged arguments are named", () => {
     undefined,
     1,
     {},
-    { ...x },
+    Object.assign({}, x),
     Object.create(OperationResult.prototype),
     body,
   ]) {
