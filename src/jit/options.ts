@@ -45,7 +45,6 @@ export interface Settings extends LoweringSettings {
   readonly pipeline: string | PassManager | undefined;
   readonly imports: ReadonlyMap<string, (...args: never[]) => unknown>;
   readonly libraries: readonly string[];
-  readonly portable: boolean;
 }
 
 type AllOptions = CompileOptions & ObjectOptions;

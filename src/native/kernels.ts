@@ -1,8 +1,8 @@
 import { addonAs } from "./addon.js";
 
-interface KernelsAddon {
+interface KernelsExports {
   hostFeatures(): string[];
   hostCacheSizes(): [level1: number, level2: number];
 }
 
-export const kernelsAddon: KernelsAddon = addonAs<KernelsAddon>();
+export const kernelsAddon: KernelsExports = addonAs<KernelsExports>();

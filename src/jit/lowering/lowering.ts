@@ -12,6 +12,7 @@ export interface LoweringSettings {
   readonly checked: boolean;
   readonly strictFloats: boolean;
   readonly threads: number;
+  readonly portable: boolean;
 }
 
 /** What the stages know of JavaScript's side. An object file has none. */

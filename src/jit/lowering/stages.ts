@@ -1,7 +1,10 @@
 // The default lowering: from any mix of the usual dialects to the LLVM dialect.
+import { createRequire } from "node:module";
 import { TensorType } from "../../ir/types/index.js";
 import { sparsify } from "../sparse/lowering.js";
 import { isSparseType } from "../sparse/types.js";
+import { BASELINE_HOST, detectHost } from "../schedules/host.js";
+import type * as schedules from "../schedules/index.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
 import type { Lowering } from "./lowering.js";
@@ -11,7 +14,7 @@ import { decomposeSoftmax } from "./softmax.js";
 import { appendText } from "./templates.js";
 
 export function lowerByDefault(lowering: Lowering): void {
-  const { checked } = lowering.settings;
+  const { checked, optimize } = lowering.settings;
   dropMetadata(lowering);
   const returningMemRefs = functionsReturningMemRefs(lowering.module);
   lowerFrontEnds(lowering);
@@ -21,6 +24,7 @@ export function lowerByDefault(lowering: Lowering): void {
     insertChecks(lowering);
   }
   deallocate(lowering, returningMemRefs);
+  if (optimize && !checked) schedule(lowering);
   decomposeSoftmax(lowering);
   placeResults(lowering);
   lowerToLoops(lowering);
@@ -95,6 +99,17 @@ function bufferize(lowering: Lowering): void {
     "eliminate-empty-tensors",
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops}",
   );
+}
+
+function schedule(lowering: Lowering): void {
+  if (!lowering.has("linalg.")) return;
+  // Loaded on first use: with the dialects that they stand on, they would slow every start.
+  const { scheduleKernels }: typeof schedules = createRequire(import.meta.url)(
+    "../schedules/index.js",
+  );
+  const { threads, strictFloats, portable } = lowering.settings;
+  const host = portable ? BASELINE_HOST : detectHost();
+  scheduleKernels(lowering.module, { host, threads, strictFloats });
 }
 
 function lowerToLoops(lowering: Lowering): void {

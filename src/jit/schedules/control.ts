@@ -1,0 +1,56 @@
+// Loops and branches over sizes that may be known while compiling.
+
+import * as scf from "../../dialects/scf.js";
+import type { Builder, Value } from "../../ir/index.js";
+import { type Condition, type Size, indexValue } from "./sizes.js";
+
+export interface Range {
+  readonly from?: Size;
+  readonly to: Size;
+  readonly step?: Size;
+  readonly unroll?: number;
+}
+
+/** Runs `body` over a range, handing `carry` from each iteration to the next. */
+export function fold(
+  b: Builder,
+  { from = 0, to, step = 1, unroll }: Range,
+  carry: readonly Value[],
+  body: (b: Builder, index: Size, carried: readonly Value[]) => readonly Value[],
+): readonly Value[] {
+  if (typeof from === "number" && typeof to === "number" && typeof step === "number") {
+    if (to <= from) return carry;
+    if (to <= from + step) return body(b, from, carry);
+  }
+  const bounds = { from: indexValue(b, from), to: indexValue(b, to), step: indexValue(b, step) };
+  const loop = scf.forLoop(b, { ...bounds, carry }, body);
+  // Left to itself, LLVM spends most of the compile time on transforming these loops again.
+  const unrolling = unroll === undefined ? "disable = true" : `count = ${unroll} : i32`;
+  const hints = `#llvm.loop_annotation<vectorize = <disable = true>, unroll = <${unrolling}>>`;
+  loop.discardableAttributes.set("loop_annotation", b.context.attribute(hints));
+  return loop.results;
+}
+
+export function repeat(b: Builder, range: Range, body: (b: Builder, index: Size) => void): void {
+  fold(b, range, [], (b, index) => {
+    body(b, index);
+    return [];
+  });
+}
+
+export function when(
+  b: Builder,
+  condition: Condition,
+  then: (b: Builder) => void,
+  otherwise?: (b: Builder) => void,
+): void {
+  if (typeof condition === "boolean") (condition ? then : otherwise)?.(b);
+  else scf.ifElse(b, condition, yieldingNothing(then), otherwise && yieldingNothing(otherwise));
+}
+
+function yieldingNothing(branch: (b: Builder) => void): (b: Builder) => [] {
+  return (b) => {
+    branch(b);
+    return [];
+  };
+}

@@ -1,0 +1,93 @@
+// Schedules address memory by pointer and stride, which makes every layout of a memref look alike.
+
+import * as arith from "../../dialects/arith.js";
+import * as llvm from "../../dialects/llvm.js";
+import * as memref from "#generated/dialects/memref";
+import * as vector from "#generated/dialects/vector";
+import type { Builder, Value } from "../../ir/index.js";
+import { type ElementType, bytesOf, vectorType } from "./elements.js";
+import { type Condition, type Size, indexValue } from "./sizes.js";
+
+export const POINTER_TYPE = "!llvm.ptr";
+export const CACHE_LINE_BYTES = 64;
+
+/** How `llvm.getelementptr` marks an index that is an operand. */
+const DYNAMIC_INDEX = -(2 ** 31);
+
+export interface Pointer {
+  readonly address: Value;
+  readonly type: ElementType;
+}
+
+/** Where a memref's memory starts, before its offset. */
+export function baseOf(b: Builder, source: Value, type: ElementType): Pointer {
+  const base = memref.extractAlignedPointerAsIndex(b, { source }).asValue();
+  return { address: llvm.inttoptr(b, { arg: toI64(b, base), res: POINTER_TYPE }).asValue(), type };
+}
+
+export function addressAsIndex(b: Builder, { address }: Pointer): Value {
+  return fromI64(b, llvm.ptrtoint(b, { arg: address, res: "i64" }).asValue());
+}
+
+export function toI64(b: Builder, size: Size): Value {
+  return arith.indexCast(b, { in: indexValue(b, size), out: "i64" }).asValue();
+}
+
+export function fromI64(b: Builder, value: Value): Value {
+  return arith.indexCast(b, { in: value, out: "index" }).asValue();
+}
+
+/** Memory that lasts until the function returns or its stack is restored. */
+export function allocateOnStack(b: Builder, type: ElementType, count: number): Pointer {
+  const fields = { arraySize: toI64(b, count), elemType: type, alignment: CACHE_LINE_BYTES };
+  return { address: llvm.alloca(b, { ...fields, res: POINTER_TYPE }).asValue(), type };
+}
+
+export function advance(b: Builder, pointer: Pointer, elements: Size): Pointer {
+  if (elements === 0) return pointer;
+  const address = llvm.getelementptr(b, {
+    base: pointer.address,
+    dynamicIndices: [toI64(b, elements)],
+    rawConstantIndices: [DYNAMIC_INDEX],
+    elemType: pointer.type,
+    res: POINTER_TYPE,
+  });
+  return { address: address.asValue(), type: pointer.type };
+}
+
+/** A mask of the first `count` lanes. */
+export function firstLanes(b: Builder, count: Size, lanes: number): Value {
+  const operands = [indexValue(b, count)];
+  return vector.createMask(b, { operands, result: vectorType("i1", lanes) }).asValue();
+}
+
+export function load(b: Builder, { address, type }: Pointer): Value {
+  return llvm.load(b, { addr: address, res: type }).asValue();
+}
+
+/** Lanes outside `mask` are not read, and hold zero. */
+export function loadVector(b: Builder, pointer: Pointer, lanes: number, mask?: Value): Value {
+  const { address, type } = pointer;
+  const fields = { res: vectorType(type, lanes), alignment: bytesOf(type) };
+  if (mask === undefined) return llvm.load(b, { addr: address, ...fields }).asValue();
+  const passThru = llvm.mlirZero(b, { res: fields.res });
+  return llvm.intrMaskedLoad(b, { data: address, mask, passThru, ...fields }).asValue();
+}
+
+/** Stores a scalar, a vector, or the lanes of a vector that are in `mask`. */
+export function store(b: Builder, { address, type }: Pointer, value: Value, mask?: Value): void {
+  const alignment = bytesOf(type);
+  if (mask === undefined) llvm.store(b, { value, addr: address, alignment });
+  else llvm.intrMaskedStore(b, { value, data: address, mask, alignment });
+}
+
+/** Asks for a line of data in the second-level cache. Any address will do. */
+export function prefetch(b: Builder, { address }: Pointer): void {
+  llvm.intrPrefetch(b, { addr: address, rw: 0, hint: 2, cache: 1 });
+}
+
+export function choosePointer(b: Builder, condition: Condition, x: Pointer, y: Pointer): Pointer {
+  if (typeof condition === "boolean") return condition ? x : y;
+  const address = arith.select(b, { condition, trueValue: x.address, falseValue: y.address });
+  return { address: address.asValue(), type: x.type };
+}

@@ -1,0 +1,66 @@
+// Softmax along contiguous rows: three passes over each row while it is in the cache.
+
+import * as arith from "../../dialects/arith.js";
+import type { Builder, Value } from "../../ir/index.js";
+import { broadcast, bytesOf } from "./elements.js";
+import { at, isContiguous } from "./kernel.js";
+import { type Pointer, advance, loadVector, store } from "./pointer.js";
+import type { Softmax } from "./read-linalg.js";
+import type { Reduction } from "./reduction.js";
+import { planRows } from "./rows.js";
+import type { Schedule, Target } from "./schedule.js";
+import type { Size } from "./sizes.js";
+import { type Chunk, sweep } from "./sweep.js";
+import { type FloatType, VectorMath } from "./vector-math.js";
+
+export function scheduleSoftmax(softmax: Softmax, target: Target): Schedule | undefined {
+  const { loop, type, accesses } = softmax;
+  if (target.strictFloats || !accesses.every((access) => isContiguous(access, loop)))
+    return undefined;
+  const lanes = target.host.vectorBytes / bytesOf(type);
+  return (b, nest) =>
+    planRows(b, softmax, nest, { loop, isDivisible: false, target }, (b, { views, extents }) => {
+      const [input, output] = [at(views, 0).pointer, at(views, 1).pointer];
+      emitRow(b, input, output, { type, lanes, length: at(extents, loop) });
+    });
+}
+
+function emitRow(
+  b: Builder,
+  input: Pointer,
+  output: Pointer,
+  { type, lanes, length }: { type: FloatType; lanes: number; length: Size },
+): void {
+  const read = (b: Builder, pointer: Pointer, { start, mask }: Chunk): Value =>
+    loadVector(b, advance(b, pointer, start), lanes, mask);
+  const write = (b: Builder, { start, mask }: Chunk, value: Value): void =>
+    store(b, advance(b, output, start), value, mask);
+  const reduce = (kind: Reduction, body: (b: Builder, chunk: Chunk) => Value): Value =>
+    at(
+      sweep(b, { length, lanes, reductions: [kind] }, (b, chunk) => [body(b, chunk)]),
+      0,
+    );
+
+  // A NaN that this skips still reaches the whole row through the sum.
+  const largest = reduce({ name: "arith.maxnumf", type, identity: -Infinity }, (b, chunk) =>
+    read(b, input, chunk),
+  );
+  const total = reduce({ name: "arith.addf", type, identity: 0 }, (b, chunk) => {
+    const shifted = arith.subf(b, {
+      lhs: read(b, input, chunk),
+      rhs: broadcast(b, largest, lanes),
+    });
+    const power = new VectorMath(b, type, lanes).exp(shifted.asValue());
+    write(b, chunk, power);
+    return power;
+  });
+  const scale = broadcast(
+    b,
+    arith.divf(b, { lhs: arith.literal(b, 1, type), rhs: total }).asValue(),
+    lanes,
+  );
+  sweep(b, { length, lanes, reductions: [] }, (b, chunk) => {
+    write(b, chunk, arith.mulf(b, { lhs: read(b, output, chunk), rhs: scale }).asValue());
+    return [];
+  });
+}

@@ -1,0 +1,196 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import {
+  DENSE,
+  type ElementType,
+  type Generic,
+  SMALL_HOSTS,
+  anyMemref,
+  bothWays,
+  checkGeneric,
+  expectClose,
+  expectSameEffect,
+  fraction,
+  genericSource,
+  layout,
+  optimized,
+  scheduled,
+  size,
+} from "./support.js";
+
+const few = fc.integer({ min: 0, max: 3 });
+const long = fc.oneof(size, fc.constantFrom(127, 128, 129, 255, 256, 257));
+
+function reduce(subscripts: string, combiner: string, type: ElementType): Generic {
+  const body = `%r = arith.${combiner} %x0, %x1 : ${type}\nlinalg.yield %r : ${type}`;
+  return { subscripts, types: [type], body };
+}
+
+const multiplyAdd = `%p = arith.mulf %x0, %x1 : f32
+  %s = arith.addf %p, %x2 : f32
+  linalg.yield %s : f32`;
+
+describe("an elementwise op equals its plain loops, bit for bit", () => {
+  test.each(Object.entries(SMALL_HOSTS))("with %s vectors", (_, host) => {
+    checkGeneric(
+      { subscripts: "ij,ij,ij->ij", types: ["f32"], body: multiplyAdd },
+      { host, valueAt: fraction },
+    );
+  });
+
+  test("with broadcasts", () => {
+    const generic: Generic = { subscripts: "bij,j,i->bij", types: ["f32"], body: multiplyAdd };
+    checkGeneric(generic, { valueAt: fraction, sizes: { b: few } });
+  });
+
+  const counters: Generic = {
+    subscripts: "ij->ij,ij",
+    types: ["i8", "f64", "i32"],
+    body: `%i = linalg.index 0 : index
+      %j = linalg.index 1 : index
+      %c = arith.constant 1000 : index
+      %row = arith.muli %i, %c : index
+      %at = arith.addi %row, %j : index
+      %n = arith.index_cast %at : index to i32
+      %below = arith.cmpi ult, %i, %j : index
+      %wide = arith.sitofp %x0 : i8 to f64
+      %picked = arith.select %below, %wide, %x1 : f64
+      linalg.yield %picked, %n : f64, i32`,
+  };
+
+  test("with counters, mixed types and two outputs", () => checkGeneric(counters));
+
+  test("on three threads", () => {
+    const sizes = { i: fc.constantFrom(1, 2, 5), j: fc.constantFrom(9, 70_001, 200_003) };
+    checkGeneric(counters, { threads: 3, sizes, runs: 12 });
+  });
+
+  test("with shifted and reversed subscripts", () => {
+    const type = anyMemref(2, "f32");
+    const kernels = bothWays(`func.func @f(%in: ${type}, %out: ${type}) {
+      linalg.generic {
+        indexing_maps = [affine_map<(i, j) -> (4 - i, j + 2)>, affine_map<(i, j) -> (2, j + 1)>, affine_map<(i, j) -> (i, j)>],
+        iterator_types = ["parallel", "parallel"]
+      } ins(%in, %in : ${type}, ${type}) outs(%out : ${type}) {
+      ^bb0(%x: f32, %y: f32, %z: f32):
+        %d = arith.subf %x, %y : f32
+        linalg.yield %d : f32
+      }
+      return
+    }`);
+    const property = fc.property(size, layout, layout, (n, input, output) =>
+      expectSameEffect(kernels, [
+        { type: "f32", shape: [5, n + 2], layout: input },
+        { type: "f32", shape: [5, n], layout: output },
+      ]),
+    );
+    fc.assert(property, { seed: 7 });
+  });
+});
+
+describe("a reduction equals its plain loops", () => {
+  test.each(["ij->", "ij->i", "ij->j", "ibj->b"])("as the sum %s", (subscripts) => {
+    checkGeneric(reduce(subscripts, "addf", "f32"), { sizes: { j: long, b: few } });
+  });
+
+  test("as a matrix times a vector", () => {
+    checkGeneric(
+      { subscripts: "ij,j->i", types: ["f32"], body: multiplyAdd },
+      { host: SMALL_HOSTS["256-bit"] },
+    );
+  });
+
+  test.each([
+    [
+      "f64",
+      ["addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"],
+      [[-2, -0.5], [2, 0.5], [-0], [NaN], [1, NaN]],
+    ],
+    [
+      "i8",
+      ["addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"],
+      [[-128], [127], [-1], [0], [3, -5]],
+    ],
+  ] as const)("with each combiner of %s", (type, combiners, patterns) => {
+    const steps = combiners.map((name, i) => `%r${i} = arith.${name} %x${i + 1}, %x0 : ${type}`);
+    const results = `${combiners.map((_, i) => `%r${i}`).join()} : ${combiners.map(() => type).join()}`;
+    const subscripts = `j->${combiners.map(() => "").join()}`;
+    const kernels = bothWays(
+      genericSource({
+        subscripts,
+        types: [type],
+        body: `${steps.join("\n")}\nlinalg.yield ${results}`,
+      }),
+    );
+    for (const values of patterns) {
+      for (const length of [8, 37, 300]) {
+        const args = [[length], ...combiners.map(() => [])].map((shape) => ({
+          type,
+          shape,
+          layout: DENSE,
+        }));
+        expectSameEffect(kernels, args, { valueAt: (index) => values[index % values.length]! });
+      }
+    }
+  });
+
+  test("bit for bit down columns, on two threads", () => {
+    const sizes = { i: fc.constantFrom(3, 67), j: fc.constantFrom(1023, 2049, 4099) };
+    checkGeneric(reduce("ij->j", "addf", "f32"), {
+      threads: 2,
+      valueAt: fraction,
+      sizes,
+      runs: 15,
+    });
+  });
+
+  test("and gives the same bits on any number of threads", () => {
+    const source = genericSource(reduce("ij->i", "addf", "f32"));
+    const args = [[301, 1001], [301]].map((shape) => ({
+      type: "f32" as const,
+      shape,
+      layout: DENSE,
+    }));
+    expectSameEffect([optimized(source, { threads: 4 }), optimized(source)], args, {
+      valueAt: fraction,
+    });
+  });
+
+  test("in order with strictFloats", () => {
+    const data = Float32Array.from({ length: 1000 }, (_, index) => fraction(index));
+    const total = new Float32Array(1);
+    optimized(genericSource(reduce("j->", "addf", "f32")), { strictFloats: true })(data, {
+      data: total,
+      shape: [],
+    });
+    expectClose(total, [data.reduce((sum, value) => Math.fround(sum + value), 0)]);
+  });
+});
+
+test.each([
+  ["a combiner that is not associative", reduce("ij->i", "subf", "f32")],
+  ["a division that could trap", reduce("ij->ij", "divsi", "i32")],
+  ["operands that run in different directions", reduce("ij->ji", "addf", "f32")],
+  [
+    "a running total that is also stored",
+    {
+      subscripts: "j->,j",
+      types: ["i32"],
+      body: "%r = arith.addi %x0, %x1 : i32\nlinalg.yield %r, %r : i32, i32",
+    },
+  ],
+  [
+    "a term that depends on the running total",
+    {
+      subscripts: "j->",
+      types: ["i32"],
+      body: "%p = arith.muli %x0, %x1 : i32\n%r = arith.addi %p, %x1 : i32\nlinalg.yield %r : i32",
+    },
+  ],
+  [
+    "a body with an effect",
+    { subscripts: "j->j", types: ["i32"], body: "vector.print %x0 : i32\nlinalg.yield %x0 : i32" },
+  ],
+] satisfies [string, Generic][])("the plain loops stay for %s", (_, generic) => {
+  expect(scheduled(genericSource(generic))).not.toContain("vector<");
+});
