@@ -1,6 +1,6 @@
 // Usage: npm run build [-- OPTION...]
 // Each step is skipped when its inputs are unchanged.
-//   --with-tools   also fetch mlir-opt and its companions, for the tests that compare with them
+//   --with-tools   also fetch mlir-opt and its companions for comparison tests, and clang-format
 //   --for-package  leave copies of MLIR's files in build/ in place of links, as npm packs no links
 import { parseArgs } from "node:util";
 import { buildAddon } from "./build/addon.js";

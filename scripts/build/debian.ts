@@ -92,7 +92,7 @@ async function fetchPackages(
 /** Where Debian puts MLIR, below the root of its files. */
 export const debianPrefix = "usr/lib/llvm-22";
 
-const toolsName = `debian-tools-22-${process.arch}`;
+const toolsName = `debian-dev-tools-22-${process.arch}`;
 
 /** Where `fetchTools` puts upstream's tools. */
 export const fetchedToolsFolder = join(cacheFolder, toolsName, debianPrefix, "bin");
@@ -102,7 +102,7 @@ export function fetchMlir(): Promise<string> {
   return fetchPackages(`debian-mlir-22-${process.arch}`, libraryPackages, dependenciesOfLlvm);
 }
 
-/** Fetches `mlir-opt` and its companions, which only comparison tests need. */
+/** Fetches `mlir-opt` and its companions for the comparison tests, and `clang-format`. */
 export async function fetchTools(): Promise<void> {
-  await fetchPackages(toolsName, ["mlir-22-tools"]);
+  await fetchPackages(toolsName, ["mlir-22-tools", "clang-format-22", "libclang-cpp22"]);
 }

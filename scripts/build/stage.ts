@@ -11,7 +11,7 @@ const runnerLibrary =
   /^libmlir_(runner_utils|c_runner_utils|async_runtime|float16_utils|apfloat_wrappers)\.so\./;
 const runtimeLibrary = /^(lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so|ld-linux)/;
 const headerFolders = ["llvm", "llvm-c", "mlir", "mlir-c"];
-const toolNames = ["mlir-opt", "mlir-runner", "mlir-translate", "mlir-tblgen"];
+const toolNames = ["mlir-opt", "mlir-runner", "mlir-translate", "mlir-tblgen", "clang-format"];
 
 /** Replaces a folder of the checkout with links to `targets`. */
 function linkInto(folder: string, targets: readonly string[]): void {
@@ -77,7 +77,7 @@ export function hasTools(mlir: Mlir): boolean {
   return findTools(mlir).length === toolNames.length;
 }
 
-/** Fills build/tools, for the tests and benchmarks that compare with upstream. */
+/** Fills build/tools, for the format check and for what compares with upstream. */
 export async function stageTools(mlir: Mlir): Promise<void> {
   const tools = findTools(mlir);
   await step("tools", fingerprint(tools), ["build/tools"], async () =>

@@ -51,6 +51,15 @@ async function parser(): Promise<string> {
   return "parsed and verified a function";
 }
 
+async function jit(): Promise<string> {
+  const { Context, Module, compile } = await library();
+  using context = new Context();
+  using program = compile(Module.parse(context, sample));
+  const result: unknown = program.function("twice")(21);
+  if (result !== 42) throw new Error(`compiled code says that 21 + 21 is ${String(result)}`);
+  return "compiled and called a function";
+}
+
 function tableGen(): string {
   accessSync(bundledPath("include/mlir/IR/OpBase.td"));
   const program = bundledPath("bin/llvm-tblgen");
@@ -70,6 +79,7 @@ const checks: readonly Check[] = [
   { name: "TableGen", examine: tableGen, advice: `"mlir-ts gen" needs it. ${reinstallAdvice}` },
   { name: "Addon", examine: addon, essential: true },
   { name: "IR", examine: parser, advice: reinstallAdvice, essential: true },
+  { name: "JIT", examine: jit, advice: reinstallAdvice },
   { name: "SVG", examine: graphviz, optional: true },
 ];
 
