@@ -5,7 +5,7 @@
 #include "mlir/InitAllPasses.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
-#include "passes.h"
+#include "root.h"
 #include "verification.h"
 
 namespace mlirts {

@@ -3,9 +3,31 @@
 
 #include "callback.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "passes.h"
+#include "root.h"
 
 namespace mlirts {
+
+Operation *findOutsideUser(Operation *op) {
+  Operation *found = nullptr;
+  auto search = [&](auto &&used) {
+    for (Operation *user : used.getUsers())
+      if (!op->isAncestor(user))
+        found = user;
+  };
+  op->walk([&](Block *block) {
+    search(*block);
+    llvm::for_each(block->getArguments(), search);
+    llvm::for_each(*block, search);
+  });
+  return found;
+}
+
+LogicalResult verifyNoOutsideUser(Operation *root) {
+  if (Operation *user = root->getBlock() ? findOutsideUser(root) : nullptr)
+    return emitError(user->getLoc())
+           << "'" << user->getName() << "' uses a value from inside '" << root->getName() << "'";
+  return success();
+}
 
 /// Throws if transforming `root` could free what a running transformation holds.
 static void requireTransformable(Forest &forest, Operation *root) {
@@ -20,11 +42,10 @@ EXPORT(requireTransformable);
 
 /// Ends the detached ops that use values of `root` and, unless `keepsHandles`, all handles in it.
 static bool releaseContents(Forest &forest, Operation *root, bool keepsHandles) {
-  if (failed(forest.destroyDetachedUsers(root)))
-    return false;
-  if (!keepsHandles)
+  bool isFree = succeeded(forest.destroyDetachedUsers(root)) && succeeded(verifyNoOutsideUser(root));
+  if (isFree && !keepsHandles)
     forest.endHandlesInside(root);
-  return true;
+  return isFree;
 }
 EXPORT(releaseContents);
 
@@ -68,6 +89,11 @@ static std::tuple<bool, bool> anchorTraits(Context &, OperationName name) {
   return {name.hasTrait<OpTrait::IsIsolatedFromAbove>(), name.hasInterface<FunctionOpInterface>()};
 }
 EXPORT(anchorTraits);
+
+static bool allowsUnregisteredDialects(Context &context) {
+  return context.mlir.allowsUnregisteredDialects();
+}
+EXPORT(allowsUnregisteredDialects);
 
 static bool isBusy(Context &context) { return context.busy; }
 EXPORT(isBusy);

@@ -14,6 +14,23 @@ export type ForeignOperation = readonly [forest: number, slot: number];
 /** Nothing after a success. Otherwise the name of the pass that failed, which may be empty. */
 export type Culprit = string | undefined;
 
+/** The id of the op name that a pattern matches, if it does not match all, and its benefit. */
+export type NativePattern = readonly [root: number | undefined, benefit: number];
+
+/** A limit of -1 is none. */
+export type DriverSettings = readonly [
+  isGreedy: boolean,
+  topDown: boolean,
+  fold: boolean,
+  mergeConstants: boolean,
+  canonicalize: boolean,
+  simplifyRegions: number,
+  maxIterations: number,
+  maxRewrites: number,
+  disabled: readonly string[],
+  enabled: readonly string[],
+];
+
 /** native/callback.cpp and native/transform. */
 interface TransformExports {
   serveCallback(context: number): void;
@@ -42,6 +59,47 @@ interface TransformExports {
     onEvent: (isOver: boolean) => void,
   ): void;
   finishPipeline(context: number): Culprit;
+
+  applyPatterns(
+    forest: number,
+    root: number,
+    patterns: readonly NativePattern[],
+    pdlModules: readonly ForeignOperation[],
+    settings: DriverSettings,
+    onMatch: (pattern: number, op: number) => boolean,
+  ): number;
+  replaceOperation(): void;
+  replaceUses(forest: number, from: number, to: number): void;
+
+  applyConversion(
+    forest: number,
+    root: number,
+    patterns: readonly NativePattern[],
+    isStructural: boolean,
+    isFull: boolean,
+    onMatch: (pattern: number, op: number, operands: number[]) => boolean,
+    isLegal: (op: number) => boolean | undefined,
+    convertType: ((type: number) => number[] | undefined) | undefined,
+  ): number;
+  allowsUnregisteredDialects(context: number): boolean;
+  convertedValues(forest: number, value: number): number[];
+  convertRegionTypes(forest: number, region: number): void;
+
+  applyTransformScript(
+    forest: number,
+    root: number,
+    script: ForeignOperation,
+    entryPoint: string,
+  ): boolean;
+
+  translateToLlvmIr(forest: number, module: number): string | undefined;
+  translateToCpp(
+    forest: number,
+    op: number,
+    variablesAtTop: boolean,
+    fileId: string,
+  ): string | undefined;
+  importLlvmIr(forest: number, source: Uint8Array, filename: string): number;
 }
 
 export const native: TransformExports = addonAs<TransformExports>();

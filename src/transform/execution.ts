@@ -1,6 +1,6 @@
 // Runs a pipeline, stage by stage. `run` and `runAsync` differ only in how they serve its requests.
 import { expectInteger, expectString, rejectPromise } from "../ir/arguments.js";
-import { type MlirError, PassError, VerificationError } from "../ir/errors.js";
+import { type MlirError, VerificationError } from "../ir/errors.js";
 import type { Operation } from "../ir/operation.js";
 import { requireValid } from "../ir/verification.js";
 import { type Culprit, native } from "../native/transform.js";
@@ -99,9 +99,8 @@ export function* execute(
       transcript.flush();
     }
   } catch (error) {
-    // The one run that fails with its input untouched.
-    if (!(error instanceof PassError && error.reproducer !== undefined))
-      endContentsAfterFailure(root);
+    // Whoever runs upstream's passes ends the handles first, unless the input stays untouched.
+    if (stages.some(({ only }) => only?.step.kind === "defined")) endContentsAfterFailure(root);
     throw error;
   }
   endContents(root);

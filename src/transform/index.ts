@@ -14,3 +14,28 @@ export {
   type PassPipeline,
   type RunOptions,
 } from "./pass-manager.js";
+export { type ApplyPatternsOptions, applyPatterns, type PatternLike } from "./apply-patterns.js";
+export { type Pattern, pattern, type PatternBase, type PatternOptions } from "./pattern.js";
+export type { Rewriter } from "./rewriter.js";
+export {
+  type CanonicalizationOptions,
+  type CanonicalizationPatterns,
+  canonicalizationPatterns,
+  type PdlPatterns,
+  pdlPatterns,
+} from "./upstream-patterns.js";
+export { applyConversion, type ConversionOptions } from "./apply-conversion.js";
+export {
+  type ConversionPattern,
+  conversionPattern,
+  type ConversionRewriter,
+} from "./conversion-pattern.js";
+export type { ConversionTarget, LegalityTarget } from "./legality.js";
+export {
+  type Materialization,
+  type SplittingMaterialization,
+  TypeConverter,
+  type TypeRule,
+} from "./type-converter.js";
+export { applyTransformScript, type TransformScriptOptions } from "./transform-script.js";
+export { type CppOptions, importLlvmIr, translateToCpp, translateToLlvmIr } from "./translation.js";

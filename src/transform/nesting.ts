@@ -71,14 +71,16 @@ export function stepsForRoot(root: Operation, outer: string, steps: readonly Ste
   );
 }
 
+export function childrenOf(op: Operation): Operation[] {
+  return op.regions.flatMap((region) => region.blocks).flatMap((block) => block.operations);
+}
+
 /** The operations that nested anchors lead to from `root`. */
 export function operationsAt(root: Operation, path: readonly string[]): Operation[] {
   const isAt = (op: Operation, anchor: string): boolean =>
     anchor === anyAnchor ? op.hasTrait("IsolatedFromAbove") : op.name === anchor;
-  const children = (op: Operation): Operation[] =>
-    op.regions.flatMap((region) => region.blocks).flatMap((block) => block.operations);
   return path.reduce(
-    (ops, anchor) => ops.flatMap(children).filter((op) => isAt(op, anchor)),
+    (ops, anchor) => ops.flatMap(childrenOf).filter((op) => isAt(op, anchor)),
     [root],
   );
 }

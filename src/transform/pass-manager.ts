@@ -13,16 +13,18 @@ import { type ContextState, stateOf } from "../ir/state.js";
 import { type Culprit, native } from "../native/transform.js";
 import type { PassDescription } from "../ods/passes.js";
 import { executeInBackground, threadWorker } from "./background.js";
+import { withUsersCanonicalizations } from "./canonicalize-pass.js";
 import { DefinedPass } from "./defined-pass.js";
 import { execute, type Execution } from "./execution.js";
+import { processWorker } from "./isolation.js";
 import { checkAnchor, nestPasses, stepsForRoot } from "./nesting.js";
 import { type IrPrinting, Observer, type PassRecord } from "./observer.js";
 import { operationNameOf } from "./operation-name.js";
 import { checkInnerPipelines, type NamedPasses, parsePipeline } from "./pipeline-parser.js";
 import { nativeStep, nativeSteps, pipelineText } from "./pipeline-printer.js";
 import { definitionOf, registeredStep } from "./registered-pass.js";
-import { endContents, foreign, toRoot } from "./root.js";
-import { stagesOf } from "./stages.js";
+import { Backup, endContents, foreign, toRoot } from "./root.js";
+import { type Stage, stagesOf } from "./stages.js";
 import {
   anyAnchor,
   deepestPipeline,
@@ -52,6 +54,11 @@ export interface RunOptions {
 export interface AsyncRunOptions extends RunOptions {
   /** Stops the run before its next pass, and rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
+  /**
+   * Run upstream's passes in a child process. A crash there becomes a `PassError` with a
+   * `reproducer`, and any failure leaves the IR as it was.
+   */
+  readonly isolated?: boolean | undefined;
 }
 
 /** A list of passes: all of a `PassManager`'s, or those nested under one anchor. */
@@ -132,8 +139,9 @@ function namedPasses(passes: readonly DefinedPass[]): NamedPasses {
 /** A transform script can erase the parents of the operation that it starts from. */
 function checkInterpreterRoot(root: Operation, steps: readonly Step[]): void {
   const interpreter = "transform-interpreter";
-  if (root.parent === undefined || !pipelineText(steps).includes(interpreter)) return;
-  throw new PassError(`pass '${interpreter}' runs on a top-level operation only`);
+  if (root.name === moduleAnchor && root.block === undefined) return;
+  if (!pipelineText(steps).includes(interpreter)) return;
+  throw new PassError(`pass '${interpreter}' runs on a top-level module only`);
 }
 
 /** Runs upstream's passes and passes in TypeScript. It can be run any number of times. */
@@ -201,14 +209,28 @@ export class PassManager extends PassPipeline {
 
   /** Like `run`, but off the JavaScript thread. Until it settles, other use of the context throws. */
   async runAsync(op: Operation, options: AsyncRunOptions = {}): Promise<readonly PassRecord[]> {
-    const { signal } = expectOptions(options, "options", ["measure", "printIr", "signal"]);
+    const { signal, isolated = false } = expectOptions(options, "options", [
+      "measure",
+      "printIr",
+      "signal",
+      "isolated",
+    ]);
+    expectBoolean(isolated, "isolated");
     if (signal !== undefined && !(signal instanceof AbortSignal)) {
       throw wrongArgument("signal", "an AbortSignal", signal);
     }
     signal?.throwIfAborted();
-    const { root, execution, records } = this.#prepare(op, options);
-    const worker = threadWorker(root, this.#verifyEach, signal);
-    await executeInBackground(stateOf(this.context), execution, worker, signal);
+    const { root, stages, execution, records } = this.#prepare(op, options);
+    const worker = (isolated ? processWorker : threadWorker)(root, this.#verifyEach, signal);
+    // One stretch of upstream's passes changes the IR only once it has succeeded.
+    const mayFailMidway = stages.length > 1 || stages[0]?.only !== undefined;
+    using backup = isolated && mayFailMidway ? new Backup(root) : undefined;
+    try {
+      await executeInBackground(stateOf(this.context), execution, worker, signal);
+    } catch (error) {
+      backup?.restore();
+      throw error;
+    }
     return records;
   }
 
@@ -220,7 +242,7 @@ export class PassManager extends PassPipeline {
   #prepare(
     op: Operation,
     { measure = false, printIr }: RunOptions,
-  ): { root: Operation; execution: Execution; records: readonly PassRecord[] } {
+  ): { root: Operation; stages: Stage[]; execution: Execution; records: readonly PassRecord[] } {
     const state = stateOf(this.context);
     const root = toRoot(op, "op", state);
     const steps = nestPasses(
@@ -239,7 +261,12 @@ export class PassManager extends PassPipeline {
             printIr === undefined ? {} : printIr,
           )
         : undefined;
-    const execution = execute(root, stagesOf(steps, observer !== undefined), observer);
-    return { root, execution, records: observer?.records ?? [] };
+    const stages = stagesOf(withUsersCanonicalizations(state, steps), observer !== undefined);
+    return {
+      root,
+      stages,
+      execution: execute(root, stages, observer),
+      records: observer?.records ?? [],
+    };
   }
 }

@@ -74,6 +74,43 @@ export function takeContents(root: Operation, source: Operation): void {
   native.takeContents(...foreign(root), foreign(source));
 }
 
+/** Runs `work`, and if that throws puts `root` back as it was. */
+export function restoringOnFailure<Result>(root: Operation, work: () => Result): Result {
+  using backup = new Backup(root);
+  try {
+    return work();
+  } catch (error) {
+    backup.restore();
+    throw error;
+  }
+}
+
+/** A copy of a valid operation that is isolated from above. */
+export class Backup implements Disposable {
+  readonly #root: Operation;
+  readonly #copy: Operation;
+
+  constructor(root: Operation) {
+    this.#root = root;
+    this.#copy = root.clone();
+  }
+
+  restore(): void {
+    if (this.#root.isValid && this.#copy.isValid) takeContents(this.#root, this.#copy);
+  }
+
+  [Symbol.dispose](): void {
+    if (this.#copy.isValid) this.#copy.erase();
+  }
+}
+
+export function requireIsolated(root: Operation, what: string): void {
+  if (root.hasTrait("IsolatedFromAbove")) return;
+  throw new RangeError(
+    `${what} needs a root that is isolated from above, such as a module or a function, but '${root.name}' is not`,
+  );
+}
+
 export function countOperations(root: Operation): number {
   return native.countOperations(...foreign(root));
 }
@@ -88,18 +125,24 @@ export function topOf(op: Operation): Operation {
 /** The diagnostics of one transformation, whichever call inside it takes them from MLIR. */
 export class Transcript implements Disposable {
   readonly #root: Operation;
+  readonly #script: Operation | undefined;
   readonly #diagnostics: Diagnostic[] = [];
   readonly #record = (diagnostic: Diagnostic): void => void this.#diagnostics.push(diagnostic);
 
-  constructor(root: Operation) {
+  /** Diagnostics may also point into the text of `script`. */
+  constructor(root: Operation, script?: Operation) {
     this.#root = root;
+    this.#script = script;
     root[HANDLE].forest.state.handlers.add(this.#record);
   }
 
   /** Passes on to the context's handlers what has been reported. */
   flush(): void {
     const { state, sources } = this.#root[HANDLE].forest;
-    state.takeDiagnostics(sources);
+    const scriptSources = this.#script?.[HANDLE].forest.sources;
+    state.takeDiagnostics(
+      scriptSources ? new Map([...scriptSources, ...(sources ?? [])]) : sources,
+    );
   }
 
   /** An error that shows all that has been reported. */

@@ -1,0 +1,242 @@
+// The greedy driver and the walk.
+#include "prelude.h"
+
+#include "mlir/Rewrite/PatternApplicator.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "root.h"
+#include "rewriting.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace mlirts {
+namespace {
+
+/// `DriverSettings` in src/native/transform.ts.
+struct Settings {
+  bool isGreedy, topDown, fold, mergeConstants, canonicalize;
+  GreedySimplifyRegionLevel simplifyRegions;
+  int64_t maxIterations, maxRewrites;
+  std::vector<std::string> disabled, enabled;
+};
+
+class PatternDriver final : public Rewriting {
+public:
+  PatternDriver(Forest &forest, Operation *root, napi_value onMatch, const Settings &settings)
+      : Rewriting(forest, root, onMatch), settings(settings), rewritesLeft(settings.maxRewrites) {}
+
+  void run(const std::vector<PatternSpec> &specs, const std::vector<ForeignOperation> &pdlModules);
+  LogicalResult applyPattern(int32_t index, Operation *op, PatternRewriter &rewriter);
+
+  /// Upstream's driver, while it runs.
+  Listener *greedy = nullptr;
+
+private:
+  void rewriteGreedily(Region &region, const FrozenRewritePatternSet &patterns);
+  bool simplify(Region &region, bool mergeBlocks);
+  void walk(const FrozenRewritePatternSet &patterns);
+
+  void stop(Outcome reason) override;
+  LogicalResult endUnsafeHandles() override {
+    return hasUpstreamPatterns ? endNewHandles() : forest.destroyDetachedUsers(root);
+  }
+  void notifyPatternBegin(const Pattern &, Operation *) override { isWatching = hasPdl; }
+  void notifyPatternEnd(const Pattern &, LogicalResult status) override {
+    finishPattern(succeeded(status));
+  }
+  void notifyOperationModified(Operation *op) override;
+  void notifyOperationErased(Operation *op) override;
+  void finishPattern(bool hasApplied);
+
+  const Settings &settings;
+  int64_t rewritesLeft;
+  bool hasUpstreamPatterns = false, hasPdl = false, isClearingWorklist = false;
+  Region *current = nullptr;
+  /// The blocks of `current`, once the driver must not see them.
+  Region hidden;
+  /// What the walk has yet to visit.
+  DenseSet<Operation *> unvisited;
+};
+
+struct ScriptPattern : RewritePattern {
+  template <typename... Rest>
+  ScriptPattern(PatternDriver &driver, int32_t index, Rest... rest)
+      : RewritePattern(rest...), driver(driver), index(index) {}
+  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
+    driver.greedy = static_cast<RewriterBase::Listener *>(rewriter.getListener());
+    return index < 0 ? failure() : driver.applyPattern(index, op, rewriter);
+  }
+  PatternDriver &driver;
+  /// Negative for the pattern that only finds the driver.
+  int32_t index;
+};
+
+} // namespace
+
+template <> struct Convert<Settings> {
+  static Settings read(Call &call, napi_value value) {
+    Settings s;
+    auto parts = call.read<std::vector<napi_value>>(value);
+    size_t next = 0;
+    auto readAll = [&](auto &...fields) {
+      ((fields = call.read<std::decay_t<decltype(fields)>>(parts.at(next++))), ...);
+    };
+    readAll(s.isGreedy, s.topDown, s.fold, s.mergeConstants, s.canonicalize, s.simplifyRegions,
+            s.maxIterations, s.maxRewrites, s.disabled, s.enabled);
+    return s;
+  }
+};
+
+LogicalResult PatternDriver::applyPattern(int32_t index, Operation *op, PatternRewriter &rewriter) {
+  return apply(op, rewriter, [&] { return onMatch.invoke<bool>(&forest, index, op); });
+}
+
+void PatternDriver::finishPattern(bool hasApplied) {
+  isWatching = false;
+  if (!hasApplied || isStopped)
+    return;
+  noteChange();
+  checkTouched();
+  if (--rewritesLeft == 0)
+    stop(Outcome::Unfinished);
+}
+
+void PatternDriver::notifyOperationModified(Operation *op) {
+  Rewriting::notifyOperationModified(op);
+  // Folding a cycle of uses leaves an op that uses itself, which upstream may fold for ever.
+  if (isWatching || isStopped || !current)
+    return;
+  for (Value operand : op->getOperands())
+    if (operand && operand.getDefiningOp() == op && !mayBeGraphRegion(*op->getParentRegion())) {
+      op->emitOpError("uses its own result");
+      return stop(Outcome::Malformed);
+    }
+}
+
+void PatternDriver::notifyOperationErased(Operation *op) {
+  if (isClearingWorklist)
+    return;
+  unvisited.erase(op);
+  Rewriting::notifyOperationErased(op);
+}
+
+/// Upstream's driver cannot be told to stop. But it ignores what is outside its region, and takes
+/// off its worklist what it hears is erased.
+void PatternDriver::stop(Outcome reason) {
+  Rewriting::stop(reason);
+  if (!current || !greedy || !hidden.empty())
+    return;
+  hidden.takeBody(*current);
+  llvm::SaveAndRestore clearing(isClearingWorklist, true);
+  auto forget = [&](Operation *op) { greedy->notifyOperationErased(op); };
+  hidden.walk(forget);
+  root->walk(forget);
+}
+
+/// Upstream drops the arguments of blocks without a word, so this looks for which are left.
+bool PatternDriver::simplify(Region &region, bool mergeBlocks) {
+  auto droppableArguments = [&] {
+    llvm::SmallDenseSet<BlockArgument> arguments;
+    region.walk([&](Block *block) {
+      if (!block->isEntryBlock())
+        arguments.insert(block->args_begin(), block->args_end());
+    });
+    return arguments;
+  };
+  IRRewriter simplifier(root->getContext(), this);
+  auto before = droppableArguments();
+  if (before.empty())
+    return succeeded(simplifyRegions(simplifier, region, mergeBlocks));
+  // Merging adds arguments, which could take the addresses of those dropped in the same call.
+  bool hasChanged = mergeBlocks && simplify(region, false);
+  if (mergeBlocks)
+    before = droppableArguments();
+  hasChanged |= succeeded(simplifyRegions(simplifier, region, mergeBlocks));
+  auto after = droppableArguments();
+  for (BlockArgument argument : before)
+    if (!after.contains(argument)) {
+      forest.endHandle(argument);
+      hasChanged = true;
+    }
+  return hasChanged;
+}
+
+void PatternDriver::rewriteGreedily(Region &region, const FrozenRewritePatternSet &patterns) {
+  GreedyRewriteConfig config;
+  config.setUseTopDownTraversal(settings.topDown)
+      .enableFolding(settings.fold)
+      .enableConstantCSE(settings.mergeConstants)
+      .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
+      .setMaxIterations(1)
+      .setListener(this);
+  for (int64_t iteration = 0; !isStopped; ++iteration) {
+    if (iteration == settings.maxIterations)
+      return stop(Outcome::Unfinished);
+    current = &region;
+    bool hasChanged = failed(applyPatternsGreedily(region, patterns, config));
+    current = nullptr;
+    greedy = nullptr;
+    if (!hidden.empty())
+      region.takeBody(hidden);
+    if (!isStopped && settings.simplifyRegions != GreedySimplifyRegionLevel::Disabled)
+      hasChanged |= simplify(region, settings.simplifyRegions == GreedySimplifyRegionLevel::Aggressive);
+    if (!hasChanged)
+      return;
+    noteChange();
+  }
+}
+
+/// Upstream's walk lets a pattern erase only the op that it matched. This lists the ops first.
+void PatternDriver::walk(const FrozenRewritePatternSet &patterns) {
+  std::vector<Operation *> ops;
+  auto list = [&](Operation *op) { ops.push_back(op); };
+  for (Region &region : root->getRegions())
+    settings.topDown ? region.walk<WalkOrder::PreOrder>(list) : region.walk(list);
+  unvisited.insert(ops.begin(), ops.end());
+
+  PatternApplicator applicator(patterns);
+  applicator.applyDefaultCostModel();
+  PatternRewriter walker(root->getContext());
+  walker.setListener(this);
+  for (Operation *op : ops) {
+    if (isStopped || !unvisited.erase(op))
+      continue;
+    isWatching = hasPdl;
+    finishPattern(succeeded(applicator.matchAndRewrite(op, walker)));
+  }
+}
+
+void PatternDriver::run(const std::vector<PatternSpec> &specs,
+                        const std::vector<ForeignOperation> &pdlModules) {
+  MLIRContext *context = root->getContext();
+  hasPdl = !pdlModules.empty();
+  hasUpstreamPatterns = hasPdl || settings.canonicalize;
+  RewritePatternSet patterns(context);
+  for (ForeignOperation module : pdlModules)
+    patterns.add(PDLPatternModule(cast<ModuleOp>(module.op->clone())));
+  if (hasUpstreamPatterns)
+    addPattern<ScriptPattern>(patterns, {std::nullopt, INT16_MAX}, *this, -1);
+  for (auto [index, spec] : llvm::enumerate(specs))
+    addPattern<ScriptPattern>(patterns, spec, *this, index);
+  if (settings.canonicalize) {
+    for (Dialect *dialect : context->getLoadedDialects())
+      dialect->getCanonicalizationPatterns(patterns);
+    for (RegisteredOperationName name : context->getRegisteredOperations())
+      name.getCanonicalizationPatterns(patterns, context);
+  }
+  FrozenRewritePatternSet frozenPatterns(std::move(patterns), settings.disabled, settings.enabled);
+  if (!settings.isGreedy)
+    return walk(frozenPatterns);
+  for (Region &region : root->getRegions())
+    rewriteGreedily(region, frozenPatterns);
+}
+
+static Outcome applyPatterns(Forest &forest, Operation *root, const std::vector<PatternSpec> &specs,
+                             const std::vector<ForeignOperation> &pdlModules,
+                             const Settings &settings, napi_value onMatch) {
+  PatternDriver driver(forest, root, onMatch, settings);
+  driver.run(specs, pdlModules);
+  return driver.outcome;
+}
+EXPORT(applyPatterns);
+
+} // namespace mlirts

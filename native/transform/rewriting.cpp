@@ -1,0 +1,278 @@
+#include "prelude.h"
+
+#include "mlir/IR/Verifier.h"
+#include "rewriting.h"
+#include "root.h"
+#include "verification.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace mlirts {
+
+namespace {
+/// Notices edits that go past the driver, since they are outside its root.
+struct OutsideWatcher : RewriterBase::ForwardingListener {
+  explicit OutsideWatcher(RewriterBase &plain)
+      : ForwardingListener(plain.getListener()), plain(plain), outer(plain.getListener()) {
+    plain.setListener(this);
+  }
+  ~OutsideWatcher() override { plain.setListener(outer); }
+  void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
+    notifyOperationModified(op);
+  }
+  void notifyOperationModified(Operation *op) override {
+    hasEdits = true;
+    ForwardingListener::notifyOperationModified(op);
+  }
+
+  RewriterBase &plain;
+  OpBuilder::Listener *outer;
+  bool hasEdits = false;
+};
+} // namespace
+
+Rewriting::Rewriting(Forest &forest, Operation *root, napi_value onMatch)
+    : Transformation(forest, root), onMatch(forest.context, onMatch) {}
+
+Rewriting &Rewriting::of(Forest &forest, Operation *op) {
+  forest.beginEdit();
+  if (Transformation *driver = forest.driverOf(op))
+    return *static_cast<Rewriting *>(driver);
+  fail(ErrorKind::Mlir, "a rewriter changes only the IR that its pattern is being applied to");
+}
+
+LogicalResult Rewriting::apply(Operation *op, PatternRewriter &driver,
+                               function_ref<std::optional<bool>()> callPattern) {
+  if (isStopped)
+    return success();
+  llvm::SaveAndRestore watching(isWatching, true);
+  rewriter = &driver;
+  matched = op;
+  hasAltered = false;
+  created.clear();
+
+  OutsideWatcher outside(forest.context.plainRewriter);
+  std::optional<bool> applied = callPattern();
+  bool isSound = succeeded(endUnsafeHandles()) && applied &&
+                 (!outside.hasEdits || succeeded(verifyNoOutsideUser(root)));
+  bool hasChanged = !isSound || *applied || !undoInsertions();
+  rewriter = nullptr;
+  if (!isSound)
+    stop(Outcome::Malformed);
+  else
+    checkTouched();
+  return success(hasChanged || isStopped);
+}
+
+/// A pattern may build ops and then find that it does not apply.
+bool Rewriting::undoInsertions() {
+  if (hasAltered)
+    return false;
+  for (Operation *op : created)
+    op->dropAllReferences();
+  while (!created.empty())
+    rewriter->eraseOp(created.pop_back_val());
+  return true;
+}
+
+void Rewriting::stop(Outcome reason) {
+  if (!std::exchange(isStopped, true))
+    outcome = reason;
+}
+
+void Rewriting::replace(Operation *op, SmallVector<SmallVector<Value>> &&groups) {
+  SmallVector<Value, 2> values;
+  for (ArrayRef<Value> group : groups) {
+    if (group.size() != 1)
+      fail(ErrorKind::Range, "only a conversion can replace a result by several values or none");
+    values.push_back(group.front());
+  }
+  llvm::SaveAndRestore rewiring(isRewiring, op->getResultTypes() == ValueRange(values).getTypes());
+  rewriter->replaceOp(op, values);
+}
+
+bool Rewriting::isNew(Operation *op) const {
+  while (op && op != root && !created.contains(op))
+    op = op->getParentOp();
+  return op != root;
+}
+
+void Rewriting::noteChangeIn(Operation *op) {
+  if (!isWatching)
+    noteChange();
+  hasAltered = hasAltered || !isNew(op);
+}
+
+void Rewriting::touch(Operation *op, Check check) {
+  if (!isWatching || !root->isAncestor(op))
+    return;
+  Check &known = touched[op];
+  known = std::max(known, check);
+}
+
+/// What stands at the end of a block is for the op around it to judge.
+void Rewriting::noteChangedEnd(Operation *op, Block *block) {
+  if (op->getNumSuccessors())
+    dominance.invalidate();
+  if (isWatching && (op->hasTrait<OpTrait::IsTerminator>() ||
+                     (!op->getNextNode() && !block->getParentOp()->hasTrait<OpTrait::NoTerminator>())))
+    touch(block->getParentOp(), Check::Contents);
+}
+
+void Rewriting::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) {
+  if (previous.isSet()) {
+    noteChangeIn(previous.getBlock()->getParentOp());
+    noteChangedEnd(op, previous.getBlock());
+  } else if (isWatching) {
+    created.insert(op);
+    // The driver revisits the ops around a new one, so undoing this would never end.
+    hasAltered |= matched && matched->getNumRegions() && matched->isProperAncestor(op);
+  }
+  noteChangedEnd(op, op->getBlock());
+  touch(op, Check::Contents);
+  if (isWatching && (previous.isSet() || !op->use_empty())) {
+    hasAltered |= !previous.isSet();
+    for (Operation *user : op->getUsers())
+      touch(user, Check::Operands);
+  }
+}
+
+void Rewriting::notifyBlockInserted(Block *block, Region *previous, Region::iterator) {
+  dominance.invalidate();
+  for (Operation *parent : {block->getParentOp(), previous ? previous->getParentOp() : nullptr})
+    if (parent) {
+      noteChangeIn(parent);
+      touch(parent, Check::Contents);
+    }
+}
+
+void Rewriting::notifyOperationModified(Operation *op) {
+  noteChangeIn(op);
+  touch(op, isRewiring ? Check::Operands : Check::Contents);
+  if (!isRewiring && op != root)
+    noteChangedEnd(op, op->getBlock());
+}
+
+void Rewriting::notifyOperationErased(Operation *op) {
+  forest.endHandles(op);
+  noteChangeIn(op);
+  noteChangedEnd(op, op->getBlock());
+  if (op == matched)
+    matched = nullptr;
+  if (!isWatching)
+    return;
+  for (Operation *user : op->getUsers())
+    touch(user, Check::Operands);
+  touched.erase(op);
+  created.remove(op);
+}
+
+void Rewriting::notifyBlockErased(Block *block) {
+  forest.endHandles(block);
+  dominance.invalidate();
+  noteChangeIn(block->getParentOp());
+  touch(block->getParentOp(), Check::Contents);
+}
+
+/// The op that holds `user` in the region of `value`. Null if the value is out of its sight.
+static Operation *ancestorBeside(Value value, Operation *user) {
+  Block *home = value ? value.getParentBlock() : nullptr;
+  while (home && user->getBlock() && user->getParentRegion() != home->getParent()) {
+    user = user->getParentOp();
+    if (user->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      return nullptr;
+  }
+  return home && user->getBlock() ? user : nullptr;
+}
+
+static LogicalResult reportUnavailable(OpOperand &use) {
+  Operation *user = use.getOwner();
+  return emitError(user->getLoc()) << "'" << user->getName() << "' op operand #"
+                                   << use.getOperandNumber() << " does not dominate this use";
+}
+
+/// The order within a block is left to the verification at the end: it takes linear time to learn.
+LogicalResult Rewriting::verifyTouched() {
+  SmallVector<std::pair<OpOperand *, Block *>> acrossBlocks;
+  auto checkOperands = [&](Operation *op) -> WalkResult {
+    for (OpOperand &use : op->getOpOperands()) {
+      Operation *user = ancestorBeside(use.get(), op);
+      if (!user || (user == use.get().getDefiningOp() && !mayBeGraphRegion(*user->getParentRegion())))
+        return reportUnavailable(use);
+      Block *home = use.get().getParentBlock();
+      if (home != user->getBlock() && !home->isEntryBlock())
+        acrossBlocks.emplace_back(&use, user->getBlock());
+    }
+    return WalkResult::advance();
+  };
+  for (auto [op, check] : touched) {
+    bool isDeep = check > Check::Operands && op->getNumRegions();
+    if ((isDeep ? op->walk(checkOperands) : checkOperands(op)).wasInterrupted())
+      return failure();
+  }
+  if (!hasSoundBlocks)
+    return success();
+
+  Scaffold scaffold(rootOf(root));
+  auto isCoveredAbove = [&](Operation *op) {
+    while (op != root && touched.lookup(op = op->getParentOp()) != Check::Contents)
+      ;
+    return touched.lookup(op) == Check::Contents;
+  };
+  // An op's verifier may rely on its parent's, so only the outermost are asked.
+  for (auto [op, check] : touched)
+    if (check == Check::Contents && (op == root || !isCoveredAbove(op)) &&
+        failed(op->getNumRegions() ? verify(op) : op->getName().verifyInvariants(op)))
+      return failure();
+  for (auto [use, block] : acrossBlocks)
+    if (!dominance.dominates(use->get().getParentBlock(), block))
+      return reportUnavailable(*use);
+  return success();
+}
+
+void Rewriting::checkTouched() {
+  if (touched.empty())
+    return;
+  bool isValid = succeeded(verifyTouched());
+  touched.clear();
+  if (!isValid)
+    stop(Outcome::Malformed);
+}
+
+/// A conversion puts casts after a value's definition, so that must be in the IR.
+static void requireInserted(Value value, Rewriting &rewriting) {
+  if (rootOf(holderOf(value)) != rootOf(rewriting.root) || !value.getParentBlock())
+    fail(ErrorKind::Mlir, "the replacement is not inserted in the IR that is being rewritten");
+}
+
+/// For each result: the size of its group, then the slot and index of each value.
+static void replaceOperation(Words &words) {
+  Forest &forest = words.forest();
+  Operation *op = forest.operation(words.next());
+  Rewriting &rewriting = Rewriting::of(forest, op);
+  forest.requireUnpinned(op, "replace");
+  SmallVector<SmallVector<Value>> groups(op->getNumResults());
+  for (SmallVector<Value> &group : groups)
+    for (int32_t count = words.next(); count > 0; --count) {
+      int32_t slot = words.next();
+      group.push_back(forest.value(slot, words.next()));
+      requireInserted(group.back(), rewriting);
+      if (op->isAncestor(holderOf(group.back())))
+        fail(ErrorKind::Mlir, "cannot replace '" + op->getName().getStringRef() +
+                                  "' by a value that is erased with it");
+    }
+  if (Operation *user = op->getNumRegions() ? findOutsideUser(op) : nullptr)
+    fail(ErrorKind::Mlir, "cannot replace '" + op->getName().getStringRef() + "': '" +
+                              user->getName().getStringRef() + "' still uses a value inside it");
+  rewriting.replace(op, std::move(groups));
+}
+EXPORT(replaceOperation);
+
+static void replaceUses(Forest &forest, Value from, Value to) {
+  Rewriting &rewriting = Rewriting::of(forest, holderOf(from));
+  requireInserted(to, rewriting);
+  if (from != to)
+    rewriting.replaceUses(from, to);
+}
+EXPORT(replaceUses);
+
+} // namespace mlirts

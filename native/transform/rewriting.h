@@ -1,0 +1,103 @@
+// What the pattern drivers share: calling a pattern in TypeScript, ending the handles of what is
+// erased, and checking what a pattern touched before upstream's code sees it.
+#pragma once
+
+#include "callback.h"
+#include "mlir/IR/Dominance.h"
+
+namespace mlirts {
+
+/// `outcomes` in src/transform/driver.ts.
+enum class Outcome { Unchanged, Changed, Unfinished, Malformed, Illegal };
+
+/// `NativePattern` in src/native/transform.ts.
+struct PatternSpec {
+  /// Absent for a pattern that matches any op.
+  std::optional<OperationName> root;
+  unsigned benefit;
+};
+
+template <> struct Convert<PatternSpec> {
+  static PatternSpec read(Call &call, napi_value value) {
+    auto parts = call.read<std::vector<napi_value>>(value);
+    return {call.read<std::optional<OperationName>>(parts.at(0)), call.read<unsigned>(parts.at(1))};
+  }
+};
+
+struct AnyOperation : Pattern {
+  using Tag = MatchAnyOpTypeTag;
+};
+
+/// Makes a `P`, whose constructor passes its last arguments on to its base class.
+template <typename P, typename... Arguments>
+void addPattern(RewritePatternSet &patterns, const PatternSpec &spec, Arguments &&...arguments) {
+  MLIRContext *context = patterns.getContext();
+  if (spec.root)
+    patterns.add(std::make_unique<P>(arguments..., spec.root->getStringRef(), spec.benefit, context));
+  else
+    patterns.add(std::make_unique<P>(arguments..., AnyOperation::Tag(), spec.benefit, context));
+}
+
+class Rewriting : public Transformation, public RewriterBase::Listener {
+public:
+  Rewriting(Forest &forest, Operation *root, napi_value onMatch);
+
+  /// The rewriting whose pattern is running on `op`'s tree. Throws if there is none.
+  static Rewriting &of(Forest &forest, Operation *op);
+
+  /// Runs the pattern that `callPattern` calls on `op`. Once stopped it always succeeds, since a
+  /// driver would go on to try other patterns.
+  LogicalResult apply(Operation *op, PatternRewriter &rewriter,
+                      function_ref<std::optional<bool>()> callPattern);
+
+  /// Replaces each result of `op`, which nothing else keeps from being erased, by a group of values.
+  virtual void replace(Operation *op, SmallVector<SmallVector<Value>> &&groups);
+  virtual void replaceUses(Value from, Value to) { rewriter->replaceAllUsesWith(from, to); }
+
+  void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) override;
+  void notifyBlockInserted(Block *block, Region *previous, Region::iterator) override;
+  void notifyOperationModified(Operation *op) override;
+  void notifyOperationErased(Operation *op) override;
+  void notifyBlockErased(Block *block) override;
+
+  Callback onMatch;
+  Outcome outcome = Outcome::Unchanged;
+  bool isStopped = false;
+
+protected:
+  /// How much of an op must be checked again. Each level includes those before it.
+  enum class Check : char { Operands, InnerOperands, Contents };
+
+  /// Keeps the driver from looking at any more IR.
+  virtual void stop(Outcome reason);
+  /// Ends the handles that the driver could leave dangling.
+  virtual LogicalResult endUnsafeHandles() = 0;
+  /// Checks and forgets the touched ops, and stops if one is malformed.
+  void checkTouched();
+  virtual void touch(Operation *op, Check check);
+  void noteChange() { outcome = std::max(outcome, Outcome::Changed); }
+
+  /// Whether changes are noted in `touched`.
+  bool isWatching = false;
+  /// Whether each block ends as it must between two patterns, so that dominance can be worked out.
+  bool hasSoundBlocks = true;
+  /// The op that the running pattern was called on, until it is erased.
+  Operation *matched = nullptr;
+
+private:
+  bool isNew(Operation *op) const;
+  void noteChangeIn(Operation *op);
+  void noteChangedEnd(Operation *op, Block *block);
+  bool undoInsertions();
+  LogicalResult verifyTouched();
+
+  llvm::SmallDenseMap<Operation *, Check, 8> touched;
+  llvm::SmallSetVector<Operation *, 8> created;
+  /// Whether the running pattern has done more than add ops.
+  bool hasAltered = false;
+  /// Whether users are being given values of the types that they had.
+  bool isRewiring = false;
+  DominanceInfo dominance;
+};
+
+} // namespace mlirts

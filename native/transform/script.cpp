@@ -1,0 +1,18 @@
+// Applies a script of the transform dialect.
+#include "prelude.h"
+
+#include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
+#include "root.h"
+
+namespace mlirts {
+
+static bool applyTransformScript(Forest &forest, Operation *root, ForeignOperation script,
+                                 const std::string &entryPoint) {
+  registerPasses();
+  Transformation transformation(forest, root);
+  auto entry = transform::detail::findTransformEntryPoint(script.op, nullptr, entryPoint);
+  return entry && succeeded(transform::applyTransformNamedSequence(root, entry, nullptr, {}));
+}
+EXPORT(applyTransformScript);
+
+} // namespace mlirts

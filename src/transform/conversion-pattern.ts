@@ -1,0 +1,74 @@
+import { mapArray } from "../ir/arguments.js";
+import type { ClassOf } from "../ir/class-registry.js";
+import { link } from "../ir/forest.js";
+import { HANDLE } from "../ir/keys.js";
+import { live, referenceTo, toOperation, toRegion, toValue, valueAt } from "../ir/objects.js";
+import type { Operation } from "../ir/operation.js";
+import type { Region } from "../ir/region.js";
+import type { Value, ValueLike } from "../ir/value.js";
+import { native } from "../native/transform.js";
+import type { OperandsOf } from "../ods/operands.js";
+import { PatternBase, type PatternOptions } from "./pattern.js";
+import { Rewriter } from "./rewriter.js";
+import type { TypeConverter } from "./type-converter.js";
+
+/** A rewriter whose replacements may have other types: the users are given casts until they follow. */
+export class ConversionRewriter extends Rewriter {
+  /** The conversion's converter. If it was given none, one that changes nothing. */
+  readonly converter: TypeConverter;
+
+  /** @internal */
+  constructor(op: Operation, converter: TypeConverter) {
+    super(op);
+    this.converter = converter;
+  }
+
+  /** What a value has become: the way to an operand whose type becomes several, or none. */
+  converted(value: ValueLike): Value[] {
+    const original = toValue(value, "value");
+    const { forest } = original[HANDLE];
+    const references = native.convertedValues(forest.id, referenceTo(original));
+    return references.map((reference) => valueAt(forest, reference));
+  }
+
+  /** Replaces each result of `op` by a list of values, and erases `op`. */
+  replaceWithMultiple(op: Operation, replacements: readonly (readonly ValueLike[])[]): void {
+    const groups = mapArray(replacements, "replacements", (group, name) =>
+      mapArray(group, name, toValue),
+    );
+    const { length } = toOperation(op, "op").results;
+    if (groups.length !== length) {
+      throw new RangeError(
+        `replacements has ${groups.length} lists, but '${op.name}' has ${length} results`,
+      );
+    }
+    for (const value of groups.flat()) link(live(op).forest, live(value), "replacements");
+    this.replaceByGroups(op, groups);
+  }
+
+  /** Converts the types of the arguments of each block. A block that changes is a new block. */
+  convertRegionTypes(region: Region): void {
+    const { forest, slot } = toRegion(region, "region")[HANDLE];
+    try {
+      native.convertRegionTypes(forest.id, slot);
+    } finally {
+      forest.sweep("the types of its block were converted");
+    }
+  }
+}
+
+/** A rewrite for `applyConversion`, made by `conversionPattern`. */
+export class ConversionPattern extends PatternBase<
+  (op: Operation, operands: object, rewriter: ConversionRewriter) => unknown
+> {
+  declare protected readonly conversionBrand: never;
+}
+
+/** Like `pattern`, but `rewrite` is also given what each of the operands has been converted to. */
+export function conversionPattern<Op extends Operation = Operation>(
+  target: string | ClassOf<Op>,
+  rewrite: (op: Op, operands: OperandsOf<Op>, rewriter: ConversionRewriter) => boolean,
+  options: PatternOptions = {},
+): ConversionPattern {
+  return new ConversionPattern(target, rewrite as ConversionPattern["rewrite"], options);
+}

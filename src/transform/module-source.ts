@@ -1,0 +1,34 @@
+import { wrongArgument } from "../ir/arguments.js";
+import { Module } from "../ir/module.js";
+import { live } from "../ir/objects.js";
+import type { Operation } from "../ir/operation.js";
+import type { ContextState } from "../ir/state.js";
+import { requireValid } from "../ir/verification.js";
+
+/** A valid module of a context, given as one or as text, in a copy that no callback can reach. */
+export class ModuleSource implements Disposable {
+  readonly module: Module;
+
+  /** `check` is called on each operation, and may throw. */
+  constructor(
+    state: ContextState,
+    source: Module | string,
+    name: string,
+    check: (op: Operation) => void = () => {},
+  ) {
+    if (typeof source === "string") {
+      this.module = Module.parse(state.context, source, { filename: `<${name}>` });
+    } else {
+      if (!(source instanceof Module)) throw wrongArgument(name, "a Module or its text", source);
+      if (live(source).forest.state !== state)
+        throw new TypeError(`${name} belongs to another context`);
+      requireValid(source);
+      this.module = source.clone();
+    }
+    this.module.walk(check);
+  }
+
+  [Symbol.dispose](): void {
+    this.module.dispose();
+  }
+}

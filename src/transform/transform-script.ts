@@ -1,0 +1,39 @@
+import { expectOptions, expectString } from "../ir/arguments.js";
+import { HANDLE } from "../ir/keys.js";
+import type { Module } from "../ir/module.js";
+import type { Operation } from "../ir/operation.js";
+import { native } from "../native/transform.js";
+import { verifyResult } from "./driver.js";
+import { ModuleSource } from "./module-source.js";
+import { endContents, foreign, requireIsolated, toRoot, Transcript } from "./root.js";
+
+export interface TransformScriptOptions {
+  /** The `transform.named_sequence` to start from: `__transform_main` by default. */
+  readonly entryPoint?: string | undefined;
+}
+
+/**
+ * Applies a module of the transform dialect, or its text, to a top-level operation. Every handle
+ * inside `root` ends. Throws a `PassError` if the script fails.
+ */
+export function applyTransformScript(
+  root: Operation,
+  script: Module | string,
+  options: TransformScriptOptions = {},
+): void {
+  const { entryPoint = "__transform_main" } = expectOptions(options, "options", ["entryPoint"]);
+  expectString(entryPoint, "entryPoint");
+  if (toRoot(root, "root").block !== undefined) {
+    throw new RangeError("root must be a top-level operation: a script can erase those around it");
+  }
+  requireIsolated(root, "a transform script");
+  const { forest } = root[HANDLE];
+  using source = new ModuleSource(forest.state, script, "script");
+  using transcript = new Transcript(root, source.module);
+  endContents(root);
+  if (!native.applyTransformScript(...foreign(root), foreign(source.module), entryPoint)) {
+    throw transcript.failure("the transform script failed");
+  }
+  verifyResult(root, transcript, "the transform script");
+  transcript.flush();
+}

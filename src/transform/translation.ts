@@ -1,0 +1,77 @@
+// Translations between MLIR and other languages.
+import { expectBoolean, expectOptions, expectString, wrongArgument } from "../ir/arguments.js";
+import type { Context } from "../ir/context.js";
+import { MlirError, ParseError } from "../ir/errors.js";
+import { Forest } from "../ir/forest.js";
+import { HANDLE } from "../ir/keys.js";
+import type { Module, ParseOptions } from "../ir/module.js";
+import { operationAt, toOperation } from "../ir/objects.js";
+import type { Operation } from "../ir/operation.js";
+import { stateOf } from "../ir/state.js";
+import { requireValid } from "../ir/verification.js";
+import { native } from "../native/transform.js";
+import { foreign } from "./root.js";
+
+function translate(
+  module: Operation,
+  language: string,
+  emit: (forest: number, slot: number) => string | undefined,
+): string {
+  if (
+    !toOperation(module, "module").hasTrait("SymbolTable") ||
+    !module.hasTrait("IsolatedFromAbove")
+  ) {
+    throw wrongArgument("module", "a module", module);
+  }
+  requireValid(module);
+  const text = emit(...foreign(module));
+  const summary = `cannot translate to ${language}`;
+  module[HANDLE].forest.conclude(text !== undefined, { error: MlirError, summary });
+  return text ?? "";
+}
+
+/** The LLVM IR text of a module that is lowered to the `llvm` dialect. The module is not changed. */
+export function translateToLlvmIr(module: Operation): string {
+  return translate(module, "LLVM IR", (forest, slot) => native.translateToLlvmIr(forest, slot));
+}
+
+export interface CppOptions {
+  /** Declare each variable at the start of its function, as one with several blocks needs. */
+  readonly declareVariablesAtTop?: boolean | undefined;
+  /** Which of the module's `emitc.file` operations to write. */
+  readonly fileId?: string | undefined;
+}
+
+/** The C or C++ text of a module in the `emitc` dialect. */
+export function translateToCpp(module: Module, options: CppOptions = {}): string {
+  const { declareVariablesAtTop = false, fileId = "" } = expectOptions(options, "options", [
+    "declareVariablesAtTop",
+    "fileId",
+  ]);
+  expectBoolean(declareVariablesAtTop, "declareVariablesAtTop");
+  expectString(fileId, "fileId");
+  return translate(module, "C++", (forest, slot) =>
+    native.translateToCpp(forest, slot, declareVariablesAtTop, fileId),
+  );
+}
+
+/** Reads LLVM IR, as text or bitcode, into a module of the `llvm` dialect. */
+export function importLlvmIr(
+  context: Context,
+  source: string | Uint8Array,
+  options: ParseOptions = {},
+): Module {
+  if (typeof source !== "string" && !(source instanceof Uint8Array)) {
+    throw wrongArgument("source", "a string or a Uint8Array", source);
+  }
+  const { filename = "<input>" } = expectOptions(options, "options", ["filename"]);
+  const bytes = typeof source === "string" ? Buffer.from(source) : source;
+  return Forest.create(stateOf(context), (forest) => {
+    forest.sources = new Map([[expectString(filename, "filename"), bytes]]);
+    const slot = native.importLlvmIr(forest.id, bytes, filename);
+    forest.conclude(slot !== 0, { error: ParseError });
+    const module = operationAt(forest, slot) as Module;
+    module.verify();
+    return module;
+  });
+}

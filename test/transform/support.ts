@@ -1,0 +1,46 @@
+import { type Context, type Diagnostic, Module, type Operation, pattern } from "mlir-ts";
+import * as arith from "mlir-ts/dialects/arith";
+import { testContext } from "../support/ir.js";
+
+export const addition = `
+func.func @f(%a: i32, %b: i32) -> i32 {
+  %sum = arith.addi %a, %b : i32
+  return %sum : i32
+}`;
+
+export const addToMultiply = pattern(arith.AddIOperation, (op, rewriter) => {
+  rewriter.replace(op, arith.muli(rewriter, { lhs: op.lhs, rhs: op.rhs }));
+  return true;
+});
+
+/** A module in a context of its own. */
+export function parse(text: string, options: { threads?: boolean } = {}) {
+  return Module.parse(testContext(options), text, { filename: "input.mlir" });
+}
+
+/** A module of `count` functions, each with an addition of zero to fold. */
+export function functions(count: number, options: { threads?: boolean } = {}) {
+  const one = (_: unknown, index: number) => `
+    func.func @f${index}(%a: i32) -> i32 {
+      %zero = arith.constant 0 : i32
+      %sum = arith.addi %a, %zero : i32
+      return %sum : i32
+    }`;
+  return parse(Array.from({ length: count }, one).join(""), options);
+}
+
+export function operationsIn(root: Operation) {
+  const ops: Operation[] = [];
+  root.walk((op) => op !== root && ops.push(op), { order: "pre" });
+  return ops;
+}
+
+export function namesIn(root: Operation) {
+  return operationsIn(root).map((op) => op.name);
+}
+
+export function collectDiagnostics(context: Context) {
+  const diagnostics: Diagnostic[] = [];
+  context.onDiagnostic((diagnostic) => diagnostics.push(diagnostic));
+  return diagnostics;
+}
