@@ -114,7 +114,11 @@ uint64_t fingerprint(const Request &request) {
 std::string firstComplaint(const Request &request, Operation *model, unsigned resultCount,
                            StringRef parentName) {
   MLIRContext *context = request.location.getContext();
-  SmallVector<Type> results(resultCount, NoneType::get(context));
+  // No operand has this type, so an op whose types must match fails before its own code runs.
+  Type unfit = NoneType::get(context);
+  while (llvm::is_contained(ValueRange(request.operands).getTypes(), unfit))
+    unfit = TupleType::get(context, unfit);
+  SmallVector<Type> results(resultCount, unfit);
   OperationState parentState(request.location, parentName);
   Block &body = parentState.addRegion()->emplaceBlock();
   OwnedOperation parent(Operation::create(parentState));
@@ -206,7 +210,7 @@ OwnedOperation build(Context &context, int32_t nameId, Request &request) {
 
 } // namespace
 
-/// Replies with the new op's slot, or with 0 and a diagnostic.
+/// Replies with the new op's slot and count of results, or with 0 and a diagnostic.
 static void createOperation(Words &words) {
   Forest &forest = words.forest();
   Context &context = forest.context;
@@ -240,7 +244,7 @@ static void createOperation(Words &words) {
   for (auto [given, own] : llvm::zip(request.regions, op->getRegions()))
     if (given)
       handOver(forest, given, &own);
-  words.reply(slot);
+  words.reply(slot, op->getNumResults());
 }
 EXPORT(createOperation);
 

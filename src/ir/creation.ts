@@ -94,7 +94,9 @@ function createIn(
   const slot = word(0);
   if (slot === 0)
     forest.conclude(false, { error: MlirError, summary: `cannot create '${kind.name}'` });
-  return wrapOperation(forest.handle(slot), kind);
+  const handle = forest.handle(slot);
+  handle.resultCount = word(1);
+  return wrapOperation(handle, kind);
 }
 
 /** Makes an operation at `place`, or with no place a detached one. On failure no IR changes. */

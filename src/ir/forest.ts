@@ -15,6 +15,8 @@ export class Handle {
   /** An op's first result or a block argument, and an op's other results, once asked for. */
   value: Value | undefined = undefined;
   laterResults: (Value | undefined)[] | undefined = undefined;
+  /** An op's count of results, which never changes, or -1 until it is known. */
+  resultCount = -1;
 
   constructor(forest: Forest, slot: number) {
     this.forest = forest;

@@ -172,10 +172,17 @@ export function readCounts(handle: Handle): void {
   native.operationCounts();
 }
 
+export function resultCountOf(handle: Handle): number {
+  if (handle.resultCount < 0) {
+    readCounts(handle);
+    handle.resultCount = word(1);
+  }
+  return handle.resultCount;
+}
+
 export function soleResult(op: Operation, name: string): Value {
   const handle = live(op);
-  readCounts(handle);
-  const count = word(1);
+  const count = resultCountOf(handle);
   if (count === 1) return valueOf(handle, 0);
   throw new TypeError(`${name} must be one value, but '${op[KIND].name}' has ${count} results`);
 }

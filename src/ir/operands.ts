@@ -3,7 +3,7 @@ import { word, words } from "../native/addon.js";
 import { native } from "../native/ir.js";
 import { link } from "./forest.js";
 import { HANDLE } from "./keys.js";
-import { live, readCounts, referenceTo, valueOf } from "./objects.js";
+import { live, readCounts, referenceTo, resultCountOf, valueOf } from "./objects.js";
 import type { Operation } from "./operation.js";
 import type { Value } from "./value.js";
 
@@ -13,8 +13,7 @@ export function operandCount(op: Operation): number {
 }
 
 export function resultCount(op: Operation): number {
-  readCounts(live(op));
-  return word(1);
+  return resultCountOf(live(op));
 }
 
 /** Undefined if there is no such operand. */
@@ -31,10 +30,7 @@ export function operandAt(op: Operation, index: number): Value | undefined {
 /** Undefined if there is no such result. */
 export function resultAt(op: Operation, index: number): Value | undefined {
   const handle = live(op);
-  // An op's results are fixed, so one that was seen before is still there.
-  if (index === 0 && handle.value !== undefined) return handle.value;
-  readCounts(handle);
-  return index >= 0 && index < word(1) ? valueOf(handle, index) : undefined;
+  return index >= 0 && index < resultCountOf(handle) ? valueOf(handle, index) : undefined;
 }
 
 /** Replaces `count` operands from `start` by `values`. */

@@ -26,9 +26,11 @@ type NamedAttributes = [name: number, value: Attribute][];
 
 /** The parts of an op while they are gathered. */
 interface Parts extends OperationParts {
-  results: Type[] | undefined;
+  results: readonly Type[] | undefined;
   readonly attributes: NamedAttributes;
 }
+
+const none: readonly never[] = [];
 
 export class Factory {
   /** What a caller may give: the fields, in order; `location`; the mixed lists; the aliases. */
@@ -39,7 +41,6 @@ export class Factory {
   readonly #hasStandIns: boolean;
   readonly #infers: boolean;
   readonly #fillsRegion: boolean;
-  readonly #blank: readonly unknown[];
 
   constructor(schema: Schema, kind: OperationKind) {
     const { slots, mixed, description } = schema;
@@ -53,7 +54,6 @@ export class Factory {
     this.#hasStandIns = standIns.length > 0;
     this.#infers = description.infers === true;
     this.#fillsRegion = description.fillsRegion === true;
-    this.#blank = this.names.map(() => undefined);
   }
 
   /** With no `place`, the op is detached. `fallback` is its location unless the fields give one. */
@@ -100,7 +100,7 @@ export class Factory {
       throw wrongArgument(`fields of ${this.#kind.name}`, "an object", fields);
     }
     const { names } = this;
-    const given = this.#blank.slice();
+    const given = new Array<unknown>(names.length);
     for (const key in fields) {
       let index = 0;
       while (index < names.length && names[index] !== key) index++;
@@ -148,12 +148,29 @@ export class Factory {
     convert: Convert<Item>,
     state: ContextState,
     attributes: NamedAttributes,
+  ): readonly Item[] {
+    const { members } = groups;
+    if (members.length === 0) return none;
+    if (!groups.isFixed || groups.sizesKey !== undefined) {
+      return this.#flattenVarying(groups, given, convert, state, attributes);
+    }
+    // Made at its size: an array that is pushed to allocates room for 17.
+    const items = new Array<Item>(members.length);
+    for (let i = 0; i < members.length; i++) {
+      const slot = members[i]!;
+      items[i] = convert(given[slot.index], slot.label);
+    }
+    return items;
+  }
+
+  #flattenVarying<Item>(
+    groups: Groups<Slot>,
+    given: readonly unknown[],
+    convert: Convert<Item>,
+    state: ContextState,
+    attributes: NamedAttributes,
   ): Item[] {
     const items: Item[] = [];
-    if (groups.isFixed && groups.sizesKey === undefined) {
-      for (const slot of groups.members) items.push(convert(given[slot.index], slot.label));
-      return items;
-    }
     const record = (key: string | undefined, sizes: readonly number[]): void => {
       if (key !== undefined) attributes.push([state.identifier(key), sizesAttribute(state, sizes)]);
     };
@@ -206,8 +223,9 @@ export class Factory {
     }
   }
 
-  #resultTypes(draft: Draft, parts: Parts): Type[] {
+  #resultTypes(draft: Draft, parts: Parts): readonly Type[] {
     const { results } = this.#schema;
+    if (results.members.length === 0) return none;
     const { state } = draft;
     const types = [...draft.given];
     for (const slot of results.members) {

@@ -52,7 +52,7 @@ export function classOfKind(
       ),
     ),
     create: (builder: Builder, given: object = {}): Operation => {
-      builderState(builder);
+      if (!(builder instanceof Builder)) throw wrongArgument("builder", "a Builder", builder);
       return factory.create(builder[PLACE], builder.location, given);
     },
     builder: (context: Context, location?: Location): object => {
