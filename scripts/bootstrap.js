@@ -6,6 +6,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
+const [major, minor] = process.versions.node.split(".").map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`error: this is Node ${process.versions.node}. Install Node 20.19 or later.`);
+  process.exit(1);
+}
+
 const root = new URL("..", import.meta.url);
 
 function packagesIn(lockfile) {

@@ -1,5 +1,5 @@
 // Fetches Debian's packages of MLIR into the cache folder, with no root and no change to the system.
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BuildError, probe, run } from "./commands.js";
 import { cacheFolder } from "./paths.js";
@@ -34,8 +34,12 @@ async function apt(folder: string, tool: string, args: readonly string[]): Promi
 async function updateLists(folder: string, wanted: readonly string[]): Promise<void> {
   mkdirSync(join(folder, "lists/partial"), { recursive: true });
   mkdirSync(join(folder, "cache/archives/partial"), { recursive: true });
+  // The system's hooks would refresh or clean the system's own caches.
+  const hooks = ["Pre-Invoke", "Post-Invoke", "Post-Invoke-Success"];
+  const noHooks = join(folder, "no-hooks.conf");
+  writeFileSync(noHooks, hooks.map((hook) => `#clear APT::Update::${hook};\n`).join(""));
   // One broken source fails the update, though the source that matters may have answered.
-  const complaint = await apt(folder, "apt-get", ["update"]).then(
+  const complaint = await apt(folder, "apt-get", ["--config-file", noHooks, "update"]).then(
     () => "",
     (error: Error) => `\n${error.message}`,
   );

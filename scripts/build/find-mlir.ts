@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { BuildError, probe } from "./commands.js";
 import { debianPrefix, fetchMlir } from "./debian.js";
 
@@ -42,7 +42,11 @@ function describe(prefix: string, fetchedRoot?: string): Mlir {
     prefix,
     identity: `${versionAt(prefix)} ${statSync(join(prefix, "lib/libMLIR.so")).size}`,
     fetchedRoot,
-    libraryFolders: [join(prefix, "lib"), ...(fetchedRoot ? multiarchFolders(fetchedRoot) : [])],
+    libraryFolders: [
+      join(prefix, "lib"),
+      dirname(realpathSync(join(prefix, "lib/libLLVM.so"))),
+      ...(fetchedRoot ? multiarchFolders(fetchedRoot) : []),
+    ],
   };
 }
 
