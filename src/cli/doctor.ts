@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { accessSync, readFileSync } from "node:fs";
+import { accessSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { bundledPath, loadAddon, reinstallAdvice } from "../native/load.js";
 import { paint, version } from "./command.js";
@@ -38,8 +38,9 @@ function runtime(): string {
 
 function addon(): string {
   loadAddon();
-  const loaded = readFileSync("/proc/self/maps", "utf8").match(/\/.*\/lib(MLIR|LLVM)[^/\n]*$/gm);
-  return [bundledPath("mlir-ts.node"), ...new Set(loaded)].join("\n");
+  const { sharedObjects = [] } = process.report.getReport() as { sharedObjects?: string[] };
+  const loaded = sharedObjects.filter((path) => /\/lib(MLIR|LLVM)/.test(path));
+  return [bundledPath("mlir-ts.node"), ...loaded].join("\n");
 }
 
 const sample = "func.func @twice(%x: i32) -> i32 { %y = arith.addi %x, %x : i32 return %y : i32 }";
@@ -63,7 +64,8 @@ async function jit(): Promise<string> {
 function tableGen(): string {
   accessSync(bundledPath("include/mlir/IR/OpBase.td"));
   const program = bundledPath("bin/llvm-tblgen");
-  const banner = execFileSync(program, ["--version"], { encoding: "utf8", stdio: "pipe" });
+  const env = { ...process.env, LD_LIBRARY_PATH: bundledPath("lib") };
+  const banner = execFileSync(program, ["--version"], { env, encoding: "utf8", stdio: "pipe" });
   return `${program} (${/LLVM version \S+/.exec(banner)?.[0]})`;
 }
 
