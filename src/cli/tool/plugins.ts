@@ -1,0 +1,31 @@
+// Modules that add passes and dialects to `opt`.
+import { pathToFileURL } from "node:url";
+import type { DialectDefinition } from "../../ir/context.js";
+import { INSTALL } from "../../ir/keys.js";
+import { DefinedPass } from "../../transform/defined-pass.js";
+
+export interface Plugins {
+  readonly passes: DefinedPass[];
+  readonly dialects: DialectDefinition[];
+}
+
+function isDialect(value: unknown): value is DialectDefinition {
+  return typeof value === "object" && value !== null && INSTALL in value;
+}
+
+async function loadPlugin(path: string): Promise<Plugins> {
+  const exported = Object.values<unknown>(await import(pathToFileURL(path).href)).flat();
+  const passes = exported.filter((value) => value instanceof DefinedPass);
+  const dialects = exported.filter(isDialect);
+  if (passes.length + dialects.length > 0) return { passes, dialects };
+  throw new Error(`${path} exports no pass and no dialect, or it imports another copy of mlir-ts`);
+}
+
+/** Takes each export that is a pass or a dialect, or an array of them. */
+export async function loadPlugins(paths: readonly string[]): Promise<Plugins> {
+  const plugins = await Promise.all(paths.map(loadPlugin));
+  return {
+    passes: plugins.flatMap(({ passes }) => passes),
+    dialects: plugins.flatMap(({ dialects }) => dialects),
+  };
+}

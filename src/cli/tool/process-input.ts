@@ -1,0 +1,90 @@
+// What `opt` and `translate` both do around their work: read, split, report and write.
+import { Context } from "../../ir/context.js";
+import { textOf } from "../../ir/diagnostics.js";
+import { MlirError } from "../../ir/errors.js";
+import { readInput, writeOutput } from "../command.js";
+import { type Chunk, chunksOf, defaultMarker } from "./chunks.js";
+import { Expectations } from "./expectations.js";
+import type { FlagKinds, Flags } from "./flags.js";
+import { printingFlags } from "./printing.js";
+
+export const commonFlags: FlagKinds = {
+  ...printingFlags,
+  o: "value",
+  "split-input-file": "optional",
+  "output-split-marker": "value",
+  "verify-diagnostics": "optional",
+  "allow-unregistered-dialect": "switch",
+  "mlir-disable-threading": "switch",
+};
+
+export const commonHelp = `  -o FILE                       Write to FILE, which a failed run leaves as it was
+  --split-input-file[=MARKER]   Treat each piece between "${defaultMarker}" lines by itself
+  --output-split-marker MARKER  What to write between the pieces
+  --verify-diagnostics          Succeed if the diagnostics are those that expected-error and similar
+                                comments name. With =only-expected, others are allowed too
+  --allow-unregistered-dialect  Accept operations of unknown dialects
+  --mlir-disable-threading      Use one thread`;
+
+type Output = string | Uint8Array;
+
+function expectationsFor(
+  flags: Flags,
+  bytes: Uint8Array,
+  filename: string,
+): Expectations | undefined {
+  const level = flags.text("verify-diagnostics");
+  if (level === undefined) return undefined;
+  if (!["", "all", "only-expected"].includes(level)) {
+    throw new Error(`--verify-diagnostics takes all or only-expected, but got "${level}"`);
+  }
+  return new Expectations(bytes, filename, level === "only-expected");
+}
+
+/** Gives each chunk a context of its own and passes it to `work`. Gives the exit status. */
+export async function processInput(
+  flags: Flags,
+  work: (context: Context, chunk: Chunk) => Output,
+  defaultOutputMarker = defaultMarker,
+): Promise<number> {
+  const settings = {
+    allowUnregisteredDialects: flags.isOn("allow-unregistered-dialect"),
+    threads: !flags.isOn("mlir-disable-threading"),
+  };
+  const { bytes, filename } = await readInput(flags.input);
+  const expectations = expectationsFor(flags, bytes, filename);
+  let hasFailed = false;
+
+  const processChunk = (chunk: Chunk): Output => {
+    using context = new Context(settings);
+    context.onDiagnostic((diagnostic) => {
+      if (expectations === undefined) console.error(textOf(diagnostic));
+      else expectations.check(diagnostic);
+    });
+    try {
+      return work(context, chunk);
+    } catch (error) {
+      if (!(error instanceof MlirError && error.diagnostics.length > 0)) throw error;
+      const isExplained = error.diagnostics.some(({ severity }) => severity === "error");
+      if (!isExplained && expectations === undefined)
+        console.error(`error: ${error.message.split("\n", 1).join()}`);
+      hasFailed ||= expectations === undefined;
+      return "";
+    }
+  };
+
+  const inputMarker = flags.text("split-input-file");
+  const outputMarker = flags.text("output-split-marker") ?? defaultOutputMarker;
+  const outputs = chunksOf(bytes, filename, inputMarker === "" ? defaultMarker : inputMarker)
+    .map(processChunk)
+    .flatMap((output, index) => (index > 0 ? [`${outputMarker}\n`, output] : [output]));
+
+  for (const complaint of expectations?.complaints() ?? []) {
+    console.error(complaint);
+    hasFailed = true;
+  }
+  const path = flags.text("o") ?? "-";
+  if (!hasFailed || path === "-")
+    writeOutput(path, Buffer.concat(outputs.map((output) => Buffer.from(output))));
+  return hasFailed ? 1 : 0;
+}

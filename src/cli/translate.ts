@@ -1,0 +1,55 @@
+import { type Context, importLlvmIr, translateToCpp, translateToLlvmIr } from "../index.js";
+import { type Chunk, parseChunk } from "./tool/chunks.js";
+import { type FlagKinds, Flags } from "./tool/flags.js";
+import { printingHelp, printOptions } from "./tool/printing.js";
+import { commonFlags, commonHelp, processInput } from "./tool/process-input.js";
+
+export const help = `
+Usage: mlir-ts translate TRANSLATION [FILE] [OPTION...]
+
+Translates FILE or standard input.
+
+Translations:
+  --mlir-to-llvmir              From the llvm dialect to LLVM IR
+  --import-llvm                 From LLVM IR or bitcode to the llvm dialect
+  --mlir-to-cpp                 From the emitc dialect to C or C++, with
+                                --declare-variables-at-top and --file-id ID
+
+Options:
+${commonHelp}
+
+${printingHelp}
+
+Example:
+  mlir-ts opt --convert-to-llvm input.mlir | mlir-ts translate --mlir-to-llvmir`;
+
+type Translation = (context: Context, chunk: Chunk, flags: Flags) => string;
+
+const translations: Readonly<Record<string, Translation>> = {
+  "mlir-to-llvmir": (context, chunk) => translateToLlvmIr(parseChunk(context, chunk)),
+  "import-llvm": (context, { bytes, filename }, flags) =>
+    importLlvmIr(context, bytes, { filename }).print(printOptions(flags)),
+  "mlir-to-cpp": (context, chunk, flags) =>
+    translateToCpp(parseChunk(context, chunk), {
+      declareVariablesAtTop: flags.isOn("declare-variables-at-top"),
+      fileId: flags.text("file-id"),
+    }),
+};
+
+const kinds: FlagKinds = {
+  ...commonFlags,
+  ...Object.fromEntries(Object.keys(translations).map((name) => [name, "switch"])),
+  "declare-variables-at-top": "switch",
+  "file-id": "value",
+};
+
+export async function run(args: string[]): Promise<number> {
+  const flags = new Flags(args, kinds);
+  for (const [name] of flags.others) throw flags.unknown(name);
+  const [chosen, ...more] = Object.entries(translations).filter(([name]) => flags.isOn(name));
+  if (chosen === undefined || more.length > 0) {
+    throw new Error(`expected one of --${Object.keys(translations).join(", --")}`);
+  }
+  const [, translate] = chosen;
+  return processInput(flags, (context, chunk) => translate(context, chunk, flags), "");
+}
