@@ -149,6 +149,8 @@ export interface ParameterDescription {
   readonly key: string;
   readonly holds: ParameterKind;
   readonly optional?: true;
+  /** MLIR cannot put a distinct attribute into this attribute while this parameter is absent. */
+  readonly neededByDistinct?: true;
 }
 
 /** A piece of a declarative format. A string is literal text, and parameters go by their keys. */

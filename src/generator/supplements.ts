@@ -33,6 +33,12 @@ export const resultRules: ReadonlyMap<string, readonly ResultRule[]> = new Map<
   ["vector.transfer_write", [{ from: "tensors", field: "base" }]],
 ]);
 
+/** Optional parameters that an attribute's C++ builder reads unchecked when MLIR replaces its parts. */
+export const uncheckedParameters: ReadonlyMap<string, string> = new Map([
+  ["llvm.di_label", "name"],
+  ["llvm.di_local_variable", "name"],
+]);
+
 /** Types that only C++ defines, by the call that builds them. */
 export const builtTypes: readonly (readonly [call: string, type: string])[] = [
   ["gpu::SparseDnTensorHandleType::get", "!gpu.sparse.dntensor_handle"],

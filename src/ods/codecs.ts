@@ -8,7 +8,7 @@ import * as attributes from "../ir/attributes/index.js";
 import type { ContextState } from "../ir/state.js";
 import { toType, Type } from "../ir/type.js";
 import { RankedTensorType, VectorType } from "../ir/types/index.js";
-import { bodyOf, spell, tokenize } from "./dialect-text.js";
+import { bodyOf, spell, withoutSpaces } from "./dialect-text.js";
 import { Enumeration, type EnumValue } from "./enums.js";
 import { blaming, isList, isLiteral, literalAttribute } from "./literals.js";
 
@@ -251,16 +251,13 @@ function enumConversion(kind: EnumKind): Conversion {
       if (!(attribute instanceof attributes.IntegerAttribute)) return undefined;
       return enumeration.valueFor(attribute.unsignedValue) ?? enumeration.valueFor(attribute.value);
     }
-    const text = bodyOf(attribute.toString(), `${storage.dialect}.${storage.mnemonic}`);
-    if (text === undefined) return undefined;
-    const length = (literals: string): number => tokenize(literals).length;
-    const tokens = tokenize(text);
-    return enumeration.read(
-      tokens
-        .slice(length(storage.before), tokens.length - length(storage.after))
-        .map((token) => token.text)
-        .join(""),
+    const body = bodyOf(attribute.toString(), `${storage.dialect}.${storage.mnemonic}`);
+    if (body === undefined) return undefined;
+    const [text = "", before = "", after = ""] = [body, storage.before, storage.after].map(
+      withoutSpaces,
     );
+    if (!text.startsWith(before) || !text.endsWith(after)) return undefined;
+    return enumeration.read(text.slice(before.length, text.length - after.length));
   };
   const toPlain = (attribute: Attribute): EnumValue | undefined => {
     if (!known.has(attribute)) known.set(attribute, read(attribute));

@@ -16,6 +16,11 @@ export function tokenize(text: string): Token[] {
   }));
 }
 
+/** The same text, with spaces only inside strings. */
+export function withoutSpaces(text: string): string {
+  return text.match(token)?.join("") ?? "";
+}
+
 /** The form that suits any body. `spelling` is the dialect, a dot and the mnemonic. */
 export function spell(sigil: "!" | "#", spelling: string, body: string): string {
   return `${sigil}${spelling.replace(".", "<")} ${body}>`;
@@ -25,7 +30,6 @@ export function spell(sigil: "!" | "#", spelling: string, body: string): string 
 export function bodyOf(text: string, spelling: string): string | undefined {
   const head = text.slice(1, spelling.length + 1);
   const rest = text.slice(spelling.length + 1);
-  if (/^[\w$.]/.test(rest)) return undefined;
   if (head === spelling) return rest;
   return head === spelling.replace(".", "<") ? rest.slice(0, -1) : undefined;
 }

@@ -58,6 +58,7 @@ export function matchFormat(
   const endsOf = (key: string, start: number): number[] => {
     const { holds, optional } = parameters.find((parameter) => parameter.key === key) ?? {};
     const hasCommas = holds?.kind === "list" || (holds?.kind === "enum" && holds.separator === ",");
+    const isOneToken = (holds?.kind === "attribute" ? holds.holds : holds)?.kind === "string";
     const ends = optional || holds?.kind === "list" ? [start] : [];
     let depth = 0;
     for (const [offset, token] of tokens.slice(start).entries()) {
@@ -66,6 +67,7 @@ export function matchFormat(
       if (depth < 0 || (depth === 0 && token.text === "," && (!hasCommas || startsEntry(next))))
         break;
       if (depth === 0) ends.push(next);
+      if (isOneToken) break;
     }
     return ends.toReversed();
   };

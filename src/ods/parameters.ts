@@ -7,7 +7,7 @@ import { StringAttribute } from "../ir/attributes/index.js";
 import type { ContextState } from "../ir/state.js";
 import { toType } from "../ir/type.js";
 import { codecFor } from "./codecs.js";
-import { spell } from "./dialect-text.js";
+import { bodyOf, spell } from "./dialect-text.js";
 import { holdsDistinct } from "./distinct.js";
 import { Enumeration } from "./enums.js";
 import { splitList } from "./format.js";
@@ -44,7 +44,7 @@ export function writeParameter(
       const attribute = codecFor(holds.holds).encode(value, state, name);
       const text = attribute.toString();
       if (holdsDistinct(text)) owner.distinct.push(attribute);
-      return text;
+      return nestedText(holds, text);
     }
     case "list":
       return mapArray(value as unknown[], name, (item, itemName) =>
@@ -57,10 +57,31 @@ export function writeParameter(
   }
 }
 
+type AttributeParameter = Extract<ParameterKind, { kind: "attribute" }>;
+
+/** An attribute's own text, as a format reads it. */
+function nestedText({ name, holds }: AttributeParameter, text: string): string {
+  if (holds.kind === "denseArray") return text.replace(/^array<\w+:?(.*)>$/, "[$1]");
+  // Some formats print nothing between the mnemonic and a keyword, and MLIR cannot read that back.
+  const body = name === undefined ? undefined : bodyOf(text, name);
+  return name !== undefined && body !== undefined && /^\w/.test(body)
+    ? spell("#", name, body)
+    : text;
+}
+
+/** The reverse. A format leaves out what the parameter's class already tells. */
+function ownText({ name, holds }: AttributeParameter, text: string): string {
+  if (holds.kind !== "denseArray") return qualified("#", name, text);
+  if (!text.startsWith("[")) return text;
+  return `array<${holds.elementType}${text === "[]" ? "" : `: ${text.slice(1, -1)}`}>`;
+}
+
+function qualified(sigil: "!" | "#", name: string | undefined, text: string): string {
+  return name === undefined || text.startsWith(sigil) ? text : spell(sigil, name, text);
+}
+
 export function readParameter(holds: ParameterKind, text: string, owner: Owner): unknown {
   const { context } = owner.state;
-  const qualified = (sigil: "!" | "#", name: string | undefined): string =>
-    name === undefined || text.startsWith(sigil) ? text : spell(sigil, name, text);
   switch (holds.kind) {
     case "number":
       return Number(text);
@@ -73,12 +94,10 @@ export function readParameter(holds: ParameterKind, text: string, owner: Owner):
     case "text":
       return text;
     case "type":
-      return context.type(qualified("!", holds.name));
+      return context.type(qualified("!", holds.name, text));
     case "attribute": {
       const original = holdsDistinct(text) ? owner.distinct.shift() : undefined;
-      return codecFor(holds.holds).decode(
-        original ?? context.attribute(qualified("#", holds.name)),
-      );
+      return codecFor(holds.holds).decode(original ?? context.attribute(ownText(holds, text)));
     }
     case "list":
       return Object.freeze(

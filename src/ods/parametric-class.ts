@@ -70,6 +70,14 @@ function construct(
     );
   const body = writeFormat(format, new Map(texts));
   if (kind === "type") return context.type(spell("!", spelling, body));
+  const needed = parameters.find(
+    (parameter) => parameter.neededByDistinct && given[parameter.name] === undefined,
+  );
+  if (needed !== undefined && owner.distinct.length > 0) {
+    throw new TypeError(
+      `${needed.name} is needed when another parameter holds a distinct attribute`,
+    );
+  }
   return withDistinctParts(context.attribute(spell("#", spelling, body)), owner.distinct);
 }
 

@@ -5,11 +5,15 @@ import { parametricDeclaration } from "./parametric-declaration.js";
 import { Scope } from "./scope.js";
 import { docComment, stringUnion } from "./source.js";
 
+const imports = `import type * as ir from "mlir-ts";
+import type * as ods from "mlir-ts/ods";
+import type { notOneResult, operandNames } from "mlir-ts/ods";`;
+
 /** The paragraphs of a dialect's `NAME.d.ts`. */
 export function dialectDeclarations(dialect: DialectModel): string[] {
   const scope = new Scope(dialect);
   return [
-    `import type * as ir from "mlir-ts";\nimport type * as ods from "mlir-ts/ods";`,
+    imports,
     ...scope.enums.map((model) => enumDeclaration(model, scope)),
     ...dialect.parametrics.map((model) => parametricDeclaration(model, scope)),
     ...dialect.operations.map((op) => operationDeclaration(op, scope)),

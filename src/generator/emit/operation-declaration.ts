@@ -112,8 +112,8 @@ function brands(op: OperationModel): string[] {
   const neverOne =
     results.length === 0 || results.filter(({ arity }) => arity === "single").length > 1;
   return [
-    `readonly [ods.operandNames]?: ${stringUnion(operands)};`,
-    neverOne ? "readonly [ods.notOneResult]: true;" : "",
+    `readonly [operandNames]?: ${stringUnion(operands)};`,
+    neverOne ? "readonly [notOneResult]: true;" : "",
   ];
 }
 

@@ -6,7 +6,7 @@ import type { ParametricModel } from "../model/parametrics.js";
 import { parameterInput } from "./parametric-declaration.js";
 import { membersOf, type Member } from "./operation-declaration.js";
 import { Scope } from "./scope.js";
-import { dedent, stringUnion } from "./source.js";
+import { cleanDescription, stringUnion } from "./source.js";
 
 export function dialectPage(dialect: DialectModel, specifier: string): string {
   const { name, record, operations } = dialect;
@@ -89,7 +89,7 @@ function code(text: string): string {
 
 /** A description, with its headings below the page's own. */
 function prose(description: string): string {
-  return dedent(description).replaceAll(/```[^]*?```|^#+(?= )/gm, (match) =>
+  return cleanDescription(description).replaceAll(/```[^]*?```|^#+(?= )/gm, (match) =>
     match.startsWith("#") ? "####" : match,
   );
 }

@@ -54,8 +54,13 @@ export function stringUnion(strings: readonly string[]): string {
   return [...new Set(strings)].map(literal).join(" | ") || "never";
 }
 
-/** A description from TableGen, without the indentation of its source. */
-export function dedent(text: string): string {
+/** A link to another page of MLIR's own manual. Code is matched too, so that it is passed over. */
+const relativeLink =
+  /```[^]*?```|`[^`\n]*`|\[([^[\]]+)\]\((?!https?:)[^()\s]*(?:\.md|[#/])[^()\s]*\)/g;
+
+/** A description from TableGen, without the indentation of its source or links that lead nowhere. */
+export function cleanDescription(description: string): string {
+  const text = description.replaceAll(relativeLink, (match, label?: string) => label ?? match);
   const [first = "", ...rest] = text.split(/\r?\n/).map((line) => line.trimEnd());
   const margin = Math.min(...rest.filter((line) => line !== "").map((line) => line.search(/\S/)));
   return [first.trim(), ...rest.map((line) => line.slice(margin))].join("\n").trim();
@@ -64,7 +69,7 @@ export function dedent(text: string): string {
 /** A documentation comment of these paragraphs, or nothing if all are empty. */
 export function docComment(...paragraphs: readonly string[]): string {
   const text = paragraphs
-    .map(dedent)
+    .map(cleanDescription)
     .filter((paragraph) => paragraph !== "")
     .join("\n\n")
     .replaceAll("*/", String.raw`*\/`);
@@ -77,7 +82,7 @@ const unusable = new Set(
   `arguments await break case catch class const continue debugger default delete do else enum eval
   export extends false finally for function if implements import in instanceof interface let new
   null package private protected public return static super switch this throw true try typeof
-  undefined var void while with yield ir ods`.split(/\s+/),
+  undefined var void while with yield ir ods notOneResult operandNames`.split(/\s+/),
 );
 
 /** The variable behind an export, which may have a reserved word as its name. */

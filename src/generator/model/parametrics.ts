@@ -3,6 +3,7 @@
 import type { ParameterDescription, ParameterKind, ParametricDescription } from "../description.js";
 import { parameterName, parametricClassName } from "../naming.js";
 import { definitionOf, resolve, type DagArgument, type TableGenRecord } from "../records.js";
+import { uncheckedParameters } from "../supplements.js";
 import { attributeModel, builtinModel, type AttributeModel } from "./attributes.js";
 import { enumModel, type EnumModel } from "./enums.js";
 import { readFormat } from "./format.js";
@@ -81,6 +82,7 @@ function parameterOf(
     key,
     holds: hasOwnSyntax ? { kind: "text" } : holds,
     ...(value.string("defaultValue") !== "" && { optional: true }),
+    ...(uncheckedParameters.get(spellingOf(owner)) === key && { neededByDistinct: true }),
     summary: value.string("summary"),
   };
 }
