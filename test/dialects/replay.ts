@@ -1,6 +1,14 @@
 // Rebuilds IR from its typed fields, through the public API alone.
-import { Builder, Module, type Operation, type Value } from "mlir-ts";
-import type { OperationClass } from "./catalogue.js";
+import {
+  Attribute,
+  Builder,
+  ElementsAttribute,
+  Module,
+  Type,
+  type Operation,
+  type Value,
+} from "mlir-ts";
+import { dialects, type OperationClass } from "./catalogue.js";
 
 type Fields = Record<string, any>;
 
@@ -62,7 +70,7 @@ function withFewestResults(op: Operation): { copy: Operation; leftOut: number } 
 }
 
 /** How the derived result types of `op` compare with its own; nothing if none could be left out. */
-export function compareDerived(op: Operation): "same" | "empty" | "different" | undefined {
+export function compareDerived(op: Operation): "same" | "fewer" | "different" | undefined {
   const { copy, leftOut } = withFewestResults(op);
   const [own, derived] = [op, copy].map(({ results }) =>
     results.map(({ type }) => type.toString()),
@@ -72,6 +80,46 @@ export function compareDerived(op: Operation): "same" | "empty" | "different" | 
   if (leftOut === 0) return undefined;
   if (String(own) === String(derived)) return "same";
   return derived!.length < own!.length && derived!.every((type) => own!.includes(type))
-    ? "empty"
+    ? "fewer"
     : "different";
+}
+
+const dialectExports = new Set([...dialects.values()].flatMap((dialect) => Object.values(dialect)));
+
+/** Getters that `get` does not take, because they follow from the others. */
+const computed = ["constructor", "results", "dimensionCount"];
+
+/** What `get` is documented to refuse: a struct that holds itself, and a nameless debug entity. */
+const refusals = /already used for an enclosing struct|is needed when another parameter/;
+
+/** The dialects' types and attributes in `module` that `get` does not give back from their getters. */
+export function mismatchedParameters(module: Module): string[] {
+  const seen = new Set<unknown>();
+  const mismatched: string[] = [];
+  const visit = (item: any): void => {
+    if (Array.isArray(item) || item instanceof Map) return item.forEach((inner) => visit(inner));
+    if (item instanceof ElementsAttribute || seen.has(item)) return;
+    if (!(item instanceof Type || item instanceof Attribute)) return;
+    seen.add(item);
+    const own: any = item.constructor;
+    if (!dialectExports.has(own) || own.get === undefined) {
+      return ["value", "elementType", "encoding", "memorySpace", "inputs"].forEach((part) =>
+        visit((item as Fields)[part]),
+      );
+    }
+    try {
+      const names = Object.getOwnPropertyNames(own.prototype).filter(
+        (name) => !computed.includes(name),
+      );
+      const parameters = Object.fromEntries(names.map((name) => [name, (item as Fields)[name]]));
+      if (own.get(module.context, parameters) !== item) mismatched.push(item.toString());
+      visit(Object.values(parameters));
+    } catch (error) {
+      if (!refusals.test(String(error))) mismatched.push(`${item.toString()}: ${String(error)}`);
+    }
+  };
+  module.walk((op) =>
+    visit([[...op.attributes.values()], [...op.operands, ...op.results].map(({ type }) => type)]),
+  );
+  return mismatched;
 }
