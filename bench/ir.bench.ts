@@ -1,5 +1,14 @@
 // Building, reading and transforming IR, beside MLIR's C++ API, its Python bindings and melior.
-import { applyPatterns, Context, DenseElementsAttribute, FloatType, Module, PassManager, pattern, RankedTensorType } from "mlir-ts";
+import {
+  applyPatterns,
+  Context,
+  DenseElementsAttribute,
+  FloatType,
+  Module,
+  PassManager,
+  pattern,
+  RankedTensorType,
+} from "mlir-ts";
 import * as arith from "mlir-ts/dialects/arith";
 import { additions, build, countAdditions, mix } from "./support/ir-jobs.js";
 import { cppPeer, meliorPeer, type Peer, pythonPeer, runPeer } from "./support/peers.js";
@@ -102,7 +111,10 @@ const jobs: Job[] = [
     target: { peer: "C++", atMost: 1.1 },
     run(context, count) {
       const module = parsed(context, mix, count);
-      return [nanoseconds(() => PassManager.parse(context, "canonicalize,cse").run(module)), module];
+      return [
+        nanoseconds(() => PassManager.parse(context, "canonicalize,cse").run(module)),
+        module,
+      ];
     },
   },
   {
@@ -139,8 +151,17 @@ for (const job of jobs) {
     ours.push(...counted(times));
     for (const [label, peer] of Object.entries(job.peers)) {
       const earlier = (peers[label] ?? []) as number[];
-      peers[label] = typeof peer === "string" ? peer : [...earlier, ...counted(runPeer(peer, name, count, runsPerRound, expected))];
+      peers[label] =
+        typeof peer === "string"
+          ? peer
+          : [...earlier, ...counted(runPeer(peer, name, count, runsPerRound, expected))];
     }
   }
-  report.add({ job: title, unit: name === "dense" ? "ns per element" : "ns per op", ours, peers, target });
+  report.add({
+    job: title,
+    unit: name === "dense" ? "ns per element" : "ns per op",
+    ours,
+    peers,
+    target,
+  });
 }

@@ -28,11 +28,17 @@ export function build(context: Context, fill: Fill, count: number): [Module, num
   for (const dialect of ["arith", "memref"]) context.loadDialect(dialect);
   const module = Module.empty(context);
   let elapsed = 0;
-  func.define(Builder.atEnd(module.body), "f", ["i32", "i32", "memref<i32>"], ["i32"], (b, [x, y, cell]) => {
-    let result: Value = x;
-    elapsed = nanoseconds(() => (result = fill(b, count, x, y, cell)));
-    return [result];
-  });
+  func.define(
+    Builder.atEnd(module.body),
+    "f",
+    ["i32", "i32", "memref<i32>"],
+    ["i32"],
+    (b, [x, y, cell]) => {
+      let result: Value = x;
+      elapsed = nanoseconds(() => (result = fill(b, count, x, y, cell)));
+      return [result];
+    },
+  );
   return [module, elapsed];
 }
 
