@@ -119,7 +119,7 @@ async function onTwoThreads(job: Job): Promise<void> {
   if (python !== undefined) console.log(`  OpenBLAS gains ${rounded(theirGain)} times`);
 }
 
-function compileTime(job: Job): void {
+async function compileTime(job: Job): Promise<void> {
   using module = Module.parse(context, job.source);
   const ours = sample(5, () => nanoseconds(() => compile(module).dispose()) / 1e6, 0);
   const target = { peer: "one second", atMost: 1 };
