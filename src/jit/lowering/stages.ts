@@ -1,5 +1,6 @@
 // The default lowering: from any mix of the usual dialects to the LLVM dialect.
 import { createRequire } from "node:module";
+import type { Operation } from "../../ir/operation.js";
 import { TensorType } from "../../ir/types/index.js";
 import { sparsify } from "../sparse/lowering.js";
 import { isSparseType } from "../sparse/types.js";
@@ -102,7 +103,8 @@ function bufferize(lowering: Lowering): void {
 }
 
 function schedule(lowering: Lowering): void {
-  if (!lowering.has("linalg.")) return;
+  const isSparsified = (loop: Operation): boolean => loop.attributes.has("Emitted from");
+  if (!lowering.has("linalg.") && !lowering.find("scf.for").some(isSparsified)) return;
   // Loaded on first use: with the dialects that they stand on, they would slow every start.
   const { scheduleKernels }: typeof schedules = createRequire(import.meta.url)(
     "../schedules/index.js",

@@ -8,13 +8,12 @@ export interface Range {
   readonly from?: Size;
   readonly to: Size;
   readonly step?: Size;
-  readonly unroll?: number;
 }
 
 /** Runs `body` over a range, handing `carry` from each iteration to the next. */
 export function fold(
   b: Builder,
-  { from = 0, to, step = 1, unroll }: Range,
+  { from = 0, to, step = 1 }: Range,
   carry: readonly Value[],
   body: (b: Builder, index: Size, carried: readonly Value[]) => readonly Value[],
 ): readonly Value[] {
@@ -25,10 +24,14 @@ export function fold(
   const bounds = { from: indexValue(b, from), to: indexValue(b, to), step: indexValue(b, step) };
   const loop = scf.forLoop(b, { ...bounds, carry }, body);
   // Left to itself, LLVM spends most of the compile time on transforming these loops again.
-  const unrolling = unroll === undefined ? "disable = true" : `count = ${unroll} : i32`;
-  const hints = `#llvm.loop_annotation<vectorize = <disable = true>, unroll = <${unrolling}>>`;
-  loop.discardableAttributes.set("loop_annotation", b.context.attribute(hints));
+  keepAsWritten(loop);
   return loop.results;
+}
+
+/** Tells LLVM neither to unroll nor to vectorize a loop. */
+export function keepAsWritten(loop: scf.ForOperation): void {
+  const hints = "#llvm.loop_annotation<vectorize = <disable = true>, unroll = <disable = true>>";
+  loop.discardableAttributes.set("loop_annotation", hints);
 }
 
 export function repeat(b: Builder, range: Range, body: (b: Builder, index: Size) => void): void {

@@ -15,6 +15,7 @@ import { scheduleRows } from "./rows.js";
 import type { Schedule, Target } from "./schedule.js";
 import { all, less } from "./sizes.js";
 import { scheduleSoftmax } from "./softmax.js";
+import { tuneSparseLoop } from "./sparse-loops.js";
 
 /**
  * Schedules the linalg ops of a bufferized module that it fully understands. The others stay, and
@@ -29,6 +30,7 @@ export function scheduleKernels(module: Module, options: Omit<Target, "functions
     op.walk(
       (inner) => {
         if (inner.name.startsWith("linalg.") && inner.block !== undefined) blocks.add(inner.block);
+        tuneSparseLoop(inner);
         // Other regions may run elsewhere, as a GPU's do, or allow only certain ops.
         return /^(func|scf|affine)\./.test(inner.name) ? undefined : "skip";
       },

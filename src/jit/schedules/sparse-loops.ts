@@ -4,7 +4,7 @@
 import * as memref from "#generated/dialects/memref";
 import * as scf from "../../dialects/scf.js";
 import { Builder, Operation, type Value } from "../../ir/index.js";
-import { limitUnrolling } from "./control.js";
+import { keepAsWritten } from "./control.js";
 import { add, indexValue } from "./sizes.js";
 
 /** In entries: far enough to cover a trip to memory. */
@@ -16,14 +16,20 @@ export function tuneSparseLoop(loop: Operation): void {
   const entry = body?.arguments[0];
   if (body === undefined || body.operations.some(({ regions }) => regions.length > 0)) return;
   // Rows are short and uneven, so the remainder of an unrolled loop is one more mispredicted branch.
-  limitUnrolling(loop);
+  keepAsWritten(loop);
   for (const op of body.operations) {
     if (!(op instanceof memref.LoadOperation) || op.indices.length !== 1) continue;
     if (entry === undefined || op.indices[0] !== entry) continue;
     // Each mispredicted end of a row would otherwise also wait for the next entries to arrive.
     const b = Builder.before(op, op.location);
     const indices = [indexValue(b, add(b, entry, PREFETCH_DISTANCE))];
-    memref.prefetch(b, { memref: op.memref, indices, isWrite: false, localityHint: 3, isDataCache: true });
+    memref.prefetch(b, {
+      memref: op.memref,
+      indices,
+      isWrite: false,
+      localityHint: 3,
+      isDataCache: true,
+    });
   }
 }
 
