@@ -2,7 +2,7 @@ import { FuncOperation, ReturnOperation } from "#generated/dialects/func";
 import type { Builder } from "../ir/builder.js";
 import type { TypeLike } from "../ir/type.js";
 import { FunctionType } from "../ir/types/index.js";
-import { completing, fill, type ArgumentsFor, type Yielded } from "../ods/bodies.js";
+import { allOrNothing, fill, type ArgumentsFor, type Yielded } from "../ods/bodies.js";
 import { builderState } from "../ods/operation-class.js";
 
 export * from "#generated/dialects/func";
@@ -24,8 +24,10 @@ export function define<const Inputs extends readonly TypeLike[]>(
   body: (builder: Builder, args: ArgumentsFor<Inputs>) => Yielded,
 ): FuncOperation {
   const functionType = signature(builder, inputs, results);
-  return completing(FuncOperation.create(builder, { symName: name, functionType }), (op) => {
+  return allOrNothing((track) => {
+    const op = track(FuncOperation.create(builder, { symName: name, functionType }));
     fill(builder, op.body, inputs, { name: "body", run: body, terminate: ReturnOperation.create });
+    return op;
   });
 }
 

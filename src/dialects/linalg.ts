@@ -11,7 +11,7 @@ import type { Region } from "../ir/region.js";
 import type { Type } from "../ir/type.js";
 import { MemRefType, RankedTensorType } from "../ir/types/index.js";
 import type { BlockArgument, ValueLike } from "../ir/value.js";
-import { completing, fill, type ArgumentsFor, type Yielded } from "../ods/bodies.js";
+import { allOrNothing, fill, type ArgumentsFor, type Yielded } from "../ods/bodies.js";
 
 export * from "#generated/dialects/linalg";
 
@@ -31,17 +31,14 @@ function withBody<Op extends Operation, Elements>(
   body: ElementBody<Elements> | undefined,
 ): Op {
   if (body === undefined) return op;
-  return completing(op, ({ regions, operands }) => {
-    fill(
-      builder,
-      regions[0] as Region,
-      operands.map(({ type }) => elementTypeOf(type)),
-      {
-        name: "body",
-        run: body,
-        terminate: (inner, { operands: values }) => YieldOperation.create(inner, { values }),
-      },
-    );
+  const types = op.operands.map(({ type }) => elementTypeOf(type));
+  return allOrNothing((track) => {
+    fill(builder, track(op).regions[0] as Region, types, {
+      name: "body",
+      run: body,
+      terminate: (inner, { operands: values }) => YieldOperation.create(inner, { values }),
+    });
+    return op;
   });
 }
 

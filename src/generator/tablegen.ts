@@ -15,6 +15,10 @@ export interface TableGen {
 
 const run = promisify(execFile);
 
+function libraryPath({ program }: TableGen): string {
+  return [join(dirname(program), "../lib"), process.env.LD_LIBRARY_PATH].filter(Boolean).join(":");
+}
+
 /** Runs TableGen on one root. A failure carries TableGen's own message as `stderr`. */
 export async function dump(tablegen: TableGen, root: Root): Promise<Dump> {
   const includes = "path" in root ? [...tablegen.includes, dirname(root.path)] : tablegen.includes;
@@ -25,7 +29,8 @@ export async function dump(tablegen: TableGen, root: Root): Promise<Dump> {
       ...includes.flatMap((folder) => ["-I", folder]),
       "path" in root ? root.path : "-",
     ],
-    { maxBuffer: Infinity },
+    // Without /proc, the program cannot find the libraries beside it by itself.
+    { maxBuffer: Infinity, env: { ...process.env, LD_LIBRARY_PATH: libraryPath(tablegen) } },
   );
   running.child.stdin?.end("source" in root ? root.source : undefined);
   return new Dump((await running).stdout);

@@ -54,16 +54,22 @@ export function fill<Arguments>(
     terminate(builder, { operands: valuesIn(yielded, `the result of ${name}`) });
 }
 
-/** Completes a new op. If that fails, no half-built op is left behind. */
-export function completing<Op extends Operation>(op: Op, complete: (op: Op) => void): Op {
+/** Notes an op that was just made, and gives it back. */
+export type Track = <Op extends Operation>(op: Op) => Op;
+
+/** If `build` throws, the ops that it has tracked are erased, so that nothing is left half built. */
+export function allOrNothing<Result>(build: (track: Track) => Result): Result {
+  const made: Operation[] = [];
   try {
-    complete(op);
-    return op;
+    return build((op) => {
+      made.unshift(op);
+      return op;
+    });
   } catch (error) {
     try {
-      op.erase();
+      for (const op of made) op.erase();
     } catch {
-      // The callback erased it, or made something outside use it. Its own error matters more.
+      // A callback erased one, or made something outside use it. Its own error matters more.
     }
     throw error;
   }

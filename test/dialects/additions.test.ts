@@ -119,7 +119,7 @@ describe("scf", () => {
     expect(result).toBe(25);
   });
 
-  test("forLoop counts in index by default, and checks its bounds before it inserts anything", () => {
+  test("forLoop counts in index by default, and leaves nothing behind for a wrong bound", () => {
     const { b, module } = inFunction();
     expect(() => scf.forLoop(b, { from: 0, to: 0.5 }, () => {})).toThrow(/^to/);
     expect(b.block.operations).toHaveLength(1);

@@ -24,13 +24,30 @@ export function operationModels(records: readonly TableGenRecord[]): OperationMo
   const preferred = records.map((op) =>
     op.isAnonymous ? classNameOfMnemonic(op.string("opName")) : classNameOfDef(op.name),
   );
-  return records
+  const models = records
     .map((op, index) => {
       const name = preferred[index] ?? "";
       const clashes = preferred.indexOf(name) !== preferred.lastIndexOf(name);
       return operationModel(op, clashes ? classNameOfMnemonic(op.string("opName")) : name);
     })
     .toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  for (const key of ["className", "factoryName"] as const) {
+    requireDistinct(models.map((op) => [op[key], op.record]));
+  }
+  return models;
+}
+
+/** Names that differ in TableGen can be one in camelCase. */
+function requireDistinct(names: readonly (readonly [name: string, op: TableGenRecord])[]): void {
+  const seen = new Set<string>();
+  for (const [name, op] of names) {
+    if (name === "" || seen.has(name)) {
+      throw new Error(
+        `${op.position}: ${op.name} needs the name "${name}", which is not available`,
+      );
+    }
+    seen.add(name);
+  }
 }
 
 function operationModel(record: TableGenRecord, className: string): OperationModel {
@@ -48,6 +65,7 @@ function operationModel(record: TableGenRecord, className: string): OperationMod
   const operandDivision = divisionOf(traits, "Operand");
   const resultDivision = divisionOf(traits, "Result");
   const mixed = mixedListsOf(fields);
+  requireDistinct([...fields, ...mixed].map((field) => [field.name, record]));
   const otherNames = aliases.get(name);
   return {
     name,
