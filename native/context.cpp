@@ -1,5 +1,6 @@
 #include "prelude.h"
 
+#include "faults.h"
 #include "forest.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/InitAllDialects.h"
@@ -123,22 +124,23 @@ static std::optional<std::vector<Report>> takeReports(Context &context) {
 }
 EXPORT(takeReports);
 
-static Type typeFromText(Context &context, const std::string &text) {
+template <typename T> static T fromText(Context &context, const std::string &text) {
   checkTextLimits(text);
-  Type type = parseType(text, &context.mlir);
-  if (type)
-    checkNesting(context, type);
-  return type;
+  T object;
+  (void)survive(UnknownLoc::get(&context.mlir), "parsing", [&] {
+    if constexpr (std::is_same_v<T, Type>)
+      object = parseType(text, &context.mlir);
+    else
+      object = parseAttribute(text, &context.mlir);
+    return success();
+  });
+  if (object)
+    checkNesting(context, object);
+  return object;
 }
+constexpr auto typeFromText = fromText<Type>;
+constexpr auto attributeFromText = fromText<Attribute>;
 EXPORT(typeFromText);
-
-static Attribute attributeFromText(Context &context, const std::string &text) {
-  checkTextLimits(text);
-  Attribute attribute = parseAttribute(text, &context.mlir);
-  if (attribute)
-    checkNesting(context, attribute);
-  return attribute;
-}
 EXPORT(attributeFromText);
 
 template <typename T> static std::string textOf(Context &, T object) {

@@ -2,6 +2,7 @@
 #include "prelude.h"
 
 #include "editing.h"
+#include "faults.h"
 #include "mlir/IR/IRMapping.h"
 #include "verification.h"
 
@@ -125,8 +126,21 @@ std::string firstComplaint(const Request &request, Operation *model, unsigned re
   body.push_back(instantiate(request, results, model).release());
   std::string complaint;
   Silence silence(context, &complaint);
-  (void)request.name.verifyInvariants(&body.front());
+  (void)survive(request.location, "verifying",
+                [&] { return request.name.verifyInvariants(&body.front()); });
   return complaint;
+}
+
+/// Inference writes to the shape at this index, and no constraint bounds it.
+LogicalResult checkAxis(const Request &request, Operation *model) {
+  auto axis = model->getAttrOfType<IntegerAttr>("axis");
+  for (Value operand : request.operands) {
+    auto tensor = dyn_cast<RankedTensorType>(operand.getType());
+    if (axis && tensor && axis.getValue().uge(std::max<int64_t>(tensor.getRank(), 1)))
+      return emitError(request.location) << "'" << request.name << "' op axis " << axis.getValue().getSExtValue()
+                                         << " is out of range for " << tensor;
+  }
+  return success();
 }
 
 /// Upstream infers before it verifies, so this verifies a scratch op first. A generated verifier
@@ -152,18 +166,20 @@ LogicalResult checkConstraints(const Request &request, Operation *model) {
   if (text.ends_with(" regions") ||
       llvm::any_of(earlyComplaints, [&](StringRef phrase) { return text.contains(phrase); }))
     return emitError(request.location, complaint);
-  return success();
+  return checkAxis(request, model);
 }
 
-LogicalResult runInference(Request &request, const Inference &inference, Operation *model) {
+LogicalResult runInference(Context &context, Request &request, const Inference &inference, Operation *model) {
   Region empty;
   SmallVector<Region *, 2> regions;
   for (Region *region : request.regions)
     regions.push_back(region ? region : &empty);
-  if (succeeded(inference.interface->inferReturnTypes(
-          request.location.getContext(), request.location, request.operands,
-          model->getRawDictionaryAttrs(), model->getPropertiesStorage(), ArrayRef(regions),
-          request.results)) &&
+  auto infer = [&] {
+    return inference.interface->inferReturnTypes(
+        &context.mlir, request.location, request.operands, model->getRawDictionaryAttrs(),
+        model->getPropertiesStorage(), ArrayRef(regions), request.results);
+  };
+  if (succeeded(survive(request.location, "inferring result types", infer)) &&
       !llvm::is_contained(request.results, Type()))
     return success();
   return emitError(request.location) << "'" << request.name << "' op failed to infer its result types";
@@ -203,7 +219,7 @@ OwnedOperation build(Context &context, int32_t nameId, Request &request) {
     checked.insert(key);
   }
   // By name again: a hook in TypeScript may have made other ops, and so moved the list.
-  if (failed(runInference(request, context.extension<InferenceCache>().byName[nameId], model)))
+  if (failed(runInference(context, request, context.extension<InferenceCache>().byName[nameId], model)))
     return nullptr;
   return instantiate(request, request.results, model);
 }

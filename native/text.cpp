@@ -2,6 +2,7 @@
 #include "prelude.h"
 
 #include "editing.h"
+#include "faults.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Parser/Parser.h"
@@ -42,7 +43,9 @@ static Operation *parseModule(Forest &forest, Bytes bytes, const std::string &fi
   ParserConfig config(&forest.context.mlir, /*verifyAfterParse=*/false, resources.get());
   Block parsed;
   LocationAttr location;
-  if (failed(parseSourceFile(sources, &parsed, config, &location)))
+  SingleThreaded singleThreaded(config.getContext());
+  if (failed(survive(UnknownLoc::get(config.getContext()), "parsing",
+                     [&] { return parseSourceFile(sources, &parsed, config, &location); })))
     return nullptr;
 
   Operation *module = llvm::hasSingleElement(parsed) ? &parsed.front() : nullptr;
@@ -116,9 +119,24 @@ static std::string printOperation(Forest &forest, Operation *op, unsigned switch
     flags.printLargeElementsAttrWithHex(*hexElements);
   if (elideResources)
     flags.elideLargeResourceString(*elideResources);
-  Printer printer(forest, op, flags);
-  op->print(printer.stream, *printer.state);
-  return std::move(printer.text);
+  std::string text;
+  auto print = [&] {
+    Printer printer(forest, op, flags);
+    Silence silence(op->getContext());
+    LogicalResult result = survive(op->getLoc(), "printing", [&] {
+      op->print(printer.stream, *printer.state);
+      return success();
+    });
+    text = std::move(printer.text);
+    return result;
+  };
+  // A custom printer may take for granted what its op's verifier does not check.
+  if (succeeded(print()))
+    return text;
+  flags.printGenericOpForm();
+  if (failed(print()))
+    fail(ErrorKind::Mlir, "MLIR crashed while printing");
+  return text;
 }
 EXPORT(printOperation);
 

@@ -1,5 +1,6 @@
 #include "prelude.h"
 
+#include "faults.h"
 #include "mlir/IR/Verifier.h"
 #include "verification.h"
 
@@ -53,15 +54,17 @@ LogicalResult verifyInPlace(Forest &forest, Operation *op) {
       ancestors.push_back(parent);
 
   Scaffold scaffold(rootOf(op));
-  // An op's verifier may rely on its parent's, as a return does on its function's type.
-  for (Operation *ancestor : llvm::reverse(ancestors))
-    if (failed(ancestor->getName().verifyInvariants(ancestor)))
-      return failure();
-  if (failed(verify(op)))
-    return failure();
-  if (forest.transformations.empty())
+  SingleThreaded singleThreaded(op->getContext());
+  LogicalResult result = survive(op->getLoc(), "verifying", [&] {
+    // An op's verifier may rely on its parent's, as a return does on its function's type.
+    for (Operation *ancestor : llvm::reverse(ancestors))
+      if (failed(ancestor->getName().verifyInvariants(ancestor)))
+        return failure();
+    return verify(op);
+  });
+  if (succeeded(result) && forest.transformations.empty())
     forest.verified = op;
-  return success();
+  return result;
 }
 
 /// With `again`, also an op that is known to be valid: its verifier may be a hook with state.

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { runProgram } from "../support/child.js";
+
+const preamble = `
+  import { Builder, Context, Module } from "mlir-ts";
+  const context = new Context();
+  const report = (action) => { try { action(); } catch (error) { console.log(error.name); } };`;
+
+test("what crashes upstream's verifier or parser is an error, and the context stays usable", () => {
+  const { stdout, status } = runProgram(`${preamble}
+    const kernels = "gpu.module @m { gpu.func @a() { gpu.return } gpu.func @b() { gpu.return } }";
+    const module = Module.parse(context, kernels + kernels.replace("@m", "@n"));
+    module.lookup("n").walk((op) => op.attributes.delete("function_type"));
+    report(() => module.verify());
+    console.log(String(module).includes('"gpu.func"'));
+    report(() => context.attribute("array<index: 1>"));
+    report(() => Module.parse(context, "module attributes {my.a = array<index: 1>} {}"));
+    module.lookup("n").erase();
+    module.verify();`);
+  expect([stdout, status]).toEqual(["VerificationError\ntrue\nParseError\nParseError\n", 0]);
+});
+
+test.each([-1, 1, 1000])("inference is not tried along axis %i of a rank-1 tensor", (axis) => {
+  const { stdout, status } = runProgram(`${preamble}
+    const module = Module.parse(context, "%0 = tensor.empty() : tensor<4xf32>");
+    const [input] = module.body.operations;
+    const fields = { operands: [input, input], attributes: { axis: "${axis} : i32" } };
+    report(() => Builder.atEnd(module.body).create("tosa.concat", fields));`);
+  expect([stdout, status]).toEqual(["MlirError\n", 0]);
+});
+
+test("faults that are not MLIR's are passed on", () => {
+  // A function that loads from an address past its memory, which V8 detects by the fault.
+  const wasm =
+    "0061736d010000000105016000017f030201000503010000070501016600000a0901070041002802000b";
+  const { stdout, signal } = runProgram(`${preamble}
+    Module.parse(context, "");
+    const { instance } = await WebAssembly.instantiate(Buffer.from("${wasm}", "hex"));
+    report(() => instance.exports.f());
+    process.kill(process.pid, "SIGSEGV");
+    setTimeout(() => {}, 5000);`);
+  expect([stdout, signal]).toEqual(["RuntimeError\n", "SIGSEGV"]);
+});
