@@ -100,7 +100,7 @@ export class Factory {
       throw wrongArgument(`fields of ${this.#kind.name}`, "an object", fields);
     }
     const { names } = this;
-    const given = new Array<unknown>(names.length);
+    const given = arrayOfLength<unknown>(names.length);
     for (const key in fields) {
       let index = 0;
       while (index < names.length && names[index] !== key) index++;
@@ -154,8 +154,7 @@ export class Factory {
     if (!groups.isFixed || groups.sizesKey !== undefined) {
       return this.#flattenVarying(groups, given, convert, state, attributes);
     }
-    // Made at its size: an array that is pushed to allocates room for 17.
-    const items = new Array<Item>(members.length);
+    const items = arrayOfLength<Item>(members.length);
     for (let i = 0; i < members.length; i++) {
       const slot = members[i]!;
       items[i] = convert(given[slot.index], slot.label);
@@ -255,6 +254,12 @@ export class Factory {
       trial.erase();
     }
   }
+}
+
+/** An array that is pushed to allocates room for 17 items, and `Array.from` is slow. */
+function arrayOfLength<Item>(length: number): Item[] {
+  // oxlint-disable-next-line unicorn/no-new-array
+  return new Array<Item>(length);
 }
 
 function toOptionalRegion(region: unknown, name: string): Region | undefined {

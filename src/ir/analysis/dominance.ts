@@ -1,6 +1,6 @@
 import { native } from "../../native/ir.js";
 import { Block } from "../block.js";
-import { live, toBlock, toOperation } from "../objects.js";
+import { live, toBlock, toOperation, toValue } from "../objects.js";
 import type { Operation } from "../operation.js";
 import { Value } from "../value.js";
 
@@ -23,7 +23,7 @@ export function dominates(first: Operation | Value, second: Operation): boolean;
 export function dominates(first: Block, second: Block): boolean;
 export function dominates(first: Operation | Value | Block, second: Operation | Block): boolean {
   if (!(first instanceof Value)) return compare(first, second, false);
-  const { owner } = first;
+  const { owner } = toValue(first, "first");
   const user = toOperation(second, "second");
   if (owner instanceof Block) return user.block !== undefined && compare(owner, user.block, false);
   return !owner.isAncestorOf(user) && compare(owner, user, false);
