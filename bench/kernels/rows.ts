@@ -59,6 +59,11 @@ function jobsOfSize(size: number): Job[] {
       }`,
       loops: ([a], result) => softmax(a!.data, result, size),
     },
+    {
+      ...job("Row softmax as four ops", "softmax", 1 / 2, 1),
+      source: decomposedSoftmax(size),
+      loops: ([a], result) => softmax(a!.data, result, size),
+    },
     { ...job("Sum", "sum", 1, 1), source: reduce("addf", [0, 1]), loops: rowSums },
     { ...job("Row sums", "rowSums", 1, 1), source: reduce("addf", [1]), loops: rowSums },
     {
@@ -68,6 +73,28 @@ function jobsOfSize(size: number): Job[] {
     },
     { ...job("Column sums", "columnSums", 1, 1), source: reduce("addf", [0]), loops: columnSums },
   ];
+}
+
+function decomposedSoftmax(size: number): string {
+  const [matrix, column] = [tensorType([size, size], type), tensorType([size], type)];
+  const withRowValue = (input: string, value: string, body: string): string => `linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]
+    } ins(${input}, ${value} : ${matrix}, ${column}) outs(%result : ${matrix}) {
+    ^bb0(%x: ${type}, %y: ${type}, %unused: ${type}):
+      ${body} : ${type}
+      linalg.yield %z : ${type}
+    } -> ${matrix}`;
+  return `func.func @f(%a: ${matrix}) -> ${matrix} {
+    ${filled(column, type)}
+    %lowest = arith.constant dense<0xFF800000> : ${column}
+    %result = tensor.empty() : ${matrix}
+    %largest = linalg.reduce { arith.maximumf } ins(%a : ${matrix}) outs(%lowest : ${column}) dimensions = [1]
+    %powers = ${withRowValue("%a", "%largest", `%d = arith.subf %x, %y : ${type}\n%z = math.exp %d`)}
+    %totals = linalg.reduce { arith.addf } ins(%powers : ${matrix}) outs(%init : ${column}) dimensions = [1]
+    %shares = ${withRowValue("%powers", "%totals", "%z = arith.divf %x, %y")}
+    return %shares : ${matrix}
+  }`;
 }
 
 function arithmetic(inputs: Input[], result: Floats): void {

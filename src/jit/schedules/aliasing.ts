@@ -22,7 +22,16 @@ export function rootOf(buffer: Value): Value {
   return root;
 }
 
-export function isAllocation({ owner }: Value): boolean {
+/** Whether no op but these can see what a buffer holds. */
+export function isPrivateTo(buffer: Value, operations: readonly Operation[]): boolean {
+  const isBlind = ({ name }: Operation): boolean => ["memref.dealloc", "memref.dim"].includes(name);
+  return (
+    isAllocation(buffer) &&
+    buffer.uses.every(({ owner }) => operations.includes(owner) || isBlind(owner))
+  );
+}
+
+function isAllocation({ owner }: Value): boolean {
   return owner instanceof Operation && ["memref.alloc", "memref.alloca"].includes(owner.name);
 }
 

@@ -10,7 +10,7 @@ import { VectorMath } from "./vector-math.js";
  * Ops that give the same bits on a vector as on each lane. Integer division is not among them:
  * it would trap in the lanes that hold padding.
  */
-const EXACT_OPERATIONS: ReadonlySet<string> = new Set(
+export const EXACT_OPERATIONS: ReadonlySet<string> = new Set(
   Object.entries({
     arith: `constant select bitcast index_cast index_castui
       addf subf mulf divf negf cmpf maximumf minimumf maxnumf minnumf

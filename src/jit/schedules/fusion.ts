@@ -1,7 +1,8 @@
 // Fuses elementwise ops into the ops that read their results, so that values stay in registers.
 
 import type { Block, Operation } from "../../ir/index.js";
-import { VIEW_OPERATIONS, areDistinct, isAllocation, rootOf } from "./aliasing.js";
+import { VIEW_OPERATIONS, areDistinct, isPrivateTo, rootOf } from "./aliasing.js";
+import { forwardCopy } from "./forwarding.js";
 import {
   type Access,
   type Kernel,
@@ -17,7 +18,7 @@ import {
 } from "./kernel.js";
 import { readGeneric } from "./read-linalg.js";
 
-/** Bounds the search for producers, and the run-time checks between a kernel's buffers. */
+/** These bound the search for producers, which is quadratic. */
 const MAX_CANDIDATES = 16;
 const MAX_FUSED_OPERATIONS = 32;
 
@@ -57,9 +58,12 @@ function absorbProducers(
   let consumer = kernel;
   const passed: Kernel[] = [];
   for (const producer of earlier.toReversed()) {
-    const canMove = passed.every((other) => areIndependent(producer, other));
-    const fused = canMove ? fuse(producer, consumer) : undefined;
-    if (fused !== undefined && canSchedule(fused)) consumer = fused;
+    const canJoin =
+      producer.operations.length + consumer.operations.length <= MAX_FUSED_OPERATIONS &&
+      passed.every((other) => areIndependent(producer, other));
+    const ways = canJoin ? [forwardCopy(producer, consumer), fuse(producer, consumer)] : [];
+    const fused = ways.find((way) => way !== undefined && canSchedule(way));
+    if (fused !== undefined) consumer = fused;
     else passed.unshift(producer);
   }
   return [...passed, consumer];
@@ -80,7 +84,7 @@ function areIndependent(x: Kernel, y: Kernel): boolean {
 function fuse(unaligned: Kernel, consumer: Kernel): Kernel | undefined {
   const operations = [...unaligned.operations, ...consumer.operations];
   const producer = alignLoops(unaligned, consumer);
-  if (producer === undefined || operations.length > MAX_FUSED_OPERATIONS) return undefined;
+  if (producer === undefined) return undefined;
   // Buffers that might overlap are compared at run time. These are the ones that surely do.
   const staysInIteration = (first: Access, second: Access): boolean =>
     rootOf(first.buffer.value) !== rootOf(second.buffer.value) ||
@@ -101,7 +105,7 @@ function alignLoops(producer: Kernel, consumer: Kernel): Kernel | undefined {
   if (!outputs.every((output) => movesWithAll(producer, output))) return undefined;
   for (const output of outputs) {
     const input = consumer.accesses.find(({ buffer }) => buffer.value === output.buffer.value);
-    const [written, read] = [projection(output), input && projection(input)];
+    const [written, read] = [projection(output.subscripts), input && projection(input.subscripts)];
     if (written === undefined || read === undefined) continue;
     const order = loopsOf(consumer).map((loop) => at(written, read.indexOf(loop)));
     return reorderLoops(producer, order);
@@ -155,14 +159,9 @@ function withoutTemporaries(kernel: Kernel): Kernel {
     kernel.steps.some(
       (step, position) => step.kind === "element" && step.access === access && uses[position] !== 0,
     );
-  const isPrivate = ({ buffer: { value } }: Access): boolean =>
-    isAllocation(value) &&
-    value.uses.every(
-      ({ owner }) =>
-        kernel.operations.includes(owner) || ["memref.dealloc", "memref.dim"].includes(owner.name),
-    );
   const stores = kernel.stores.filter(
-    ({ access }) => isRead(access) || !isPrivate(at(kernel.accesses, access)),
+    ({ access }) =>
+      isRead(access) || !isPrivateTo(at(kernel.accesses, access).buffer.value, kernel.operations),
   );
   return { ...kernel, stores };
 }

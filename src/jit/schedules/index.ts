@@ -9,13 +9,16 @@ import { Functions } from "./functions.js";
 import { findKernels } from "./fusion.js";
 import { type Footprint, type Kernel, at } from "./kernel.js";
 import { boundsAgree, describeNest } from "./nest.js";
-import { isFreeOfOverlap } from "./overlap.js";
+import { isFreeOfOverlap, possibleOverlaps } from "./overlap.js";
 import { readSoftmax } from "./read-linalg.js";
 import { scheduleRows } from "./rows.js";
 import type { Schedule, Target } from "./schedule.js";
 import { all, less } from "./sizes.js";
 import { scheduleSoftmax } from "./softmax.js";
 import { tuneSparseLoop } from "./sparse-loops.js";
+
+/** They grow with the square of a kernel's buffers, and LLVM's time grows faster still. */
+const MAX_OVERLAP_CHECKS = 64;
 
 /**
  * Schedules the linalg ops of a bufferized module that it fully understands. The others stay, and
@@ -49,6 +52,7 @@ function scheduleBlock(block: Block, target: Target): void {
 
 function chooseSchedule(kernel: Kernel, target: Target): Schedule | undefined {
   if (target.strictFloats && kernel.steps.some(isApproximated)) return undefined;
+  if (possibleOverlaps(kernel).length > MAX_OVERLAP_CHECKS) return undefined;
   return scheduleContraction(kernel, target) ?? scheduleRows(kernel, target);
 }
 

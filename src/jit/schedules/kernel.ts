@@ -107,7 +107,7 @@ export function soleLoop({ coefficients, constant }: Subscript): number | undefi
 }
 
 /** The loop of each dimension, if each has a loop to itself. */
-export function projection({ subscripts }: Access): number[] | undefined {
+export function projection(subscripts: readonly Subscript[]): number[] | undefined {
   const loops = subscripts.map(soleLoop).filter((loop) => loop !== undefined);
   return new Set(loops).size === subscripts.length ? loops : undefined;
 }

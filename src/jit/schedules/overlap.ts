@@ -41,30 +41,35 @@ interface Span {
   readonly high: Size;
 }
 
+/** The pairs of accesses, by position, that have to be compared. The first of each is written. */
+export function possibleOverlaps({ accesses }: Footprint): [output: number, other: number][] {
+  return accesses.flatMap((output, position) =>
+    accesses.flatMap((access, other): [number, number][] => {
+      const isNewPair = isWritten(output) && (!isWritten(access) || other > position);
+      return isNewPair && !areDistinct(access.buffer.value, output.buffer.value)
+        ? [[position, other]]
+        : [];
+    }),
+  );
+}
+
 /** Whether nothing that the kernel writes is reached in a second way. The nest must not be empty. */
 export function isFreeOfOverlap(b: Builder, footprint: Footprint, nest: Nest): Condition {
   const spans = footprint.accesses.map((access, position) =>
     spanOf(b, access, at(nest.views, position), nest.extents),
   );
-  const conditions = spans.flatMap((output, position) => {
-    if (!isWritten(output.access)) return [];
-    const others = spans.filter(
-      ({ access }, other) =>
-        !(isWritten(access) && other <= position) &&
-        !areDistinct(access.buffer.value, output.access.buffer.value),
-    );
-    return [
-      hasDistinctElements(b, footprint, output, nest.extents),
-      ...others.map((other) =>
-        any(b, [
-          atMost(b, output.high, other.low),
-          atMost(b, other.high, output.low),
-          isUpdatedInPlace(b, footprint, other, output),
-        ]),
-      ),
-    ];
+  const within = spans
+    .filter(({ access }) => isWritten(access))
+    .map((output) => hasDistinctElements(b, footprint, output, nest.extents));
+  const between = possibleOverlaps(footprint).map(([first, second]) => {
+    const [output, other] = [at(spans, first), at(spans, second)];
+    return any(b, [
+      atMost(b, output.high, other.low),
+      atMost(b, other.high, output.low),
+      isUpdatedInPlace(b, footprint, other, output),
+    ]);
   });
-  return all(b, conditions);
+  return all(b, [...within, ...between]);
 }
 
 function spanOf(b: Builder, access: Access, view: View, extents: readonly Size[]): Span {

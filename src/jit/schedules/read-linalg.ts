@@ -140,7 +140,11 @@ function readAccess(operand: Value, map: Attribute, isOutput: boolean): Access |
   const subscripts = results.map((result) => readSubscript(result, dimensionCount));
   if (!subscripts.every((subscript) => subscript !== undefined)) return undefined;
   const access = { buffer, subscripts, lastUse: 0, firstWrite: isOutput ? 0 : undefined };
-  return isOutput && projection(access) === undefined ? undefined : access;
+  // Two iterations may write one element only by differing in a loop that the output lacks.
+  const moving = subscripts.filter(({ coefficients }) =>
+    coefficients.some((coefficient) => coefficient !== 0),
+  );
+  return isOutput && projection(moving) === undefined ? undefined : access;
 }
 
 function readBuffer(value: Value): Buffer | undefined {

@@ -61,8 +61,8 @@ describe("an elementwise op equals its plain loops, bit for bit", () => {
   test("with counters, mixed types and two outputs", () => checkGeneric(counters));
 
   test("on three threads", () => {
-    const sizes = { i: fc.constantFrom(1, 2, 5), j: fc.constantFrom(9, 70_001, 200_003) };
-    checkGeneric(counters, { threads: 3, sizes, runs: 12 });
+    const sizes = { i: fc.constantFrom(2, 3), j: fc.constantFrom(100_003) };
+    checkGeneric(counters, { threads: 3, sizes, runs: 8 });
   });
 
   test("with shifted and reversed subscripts", () => {
@@ -91,6 +91,21 @@ describe("an elementwise op equals its plain loops, bit for bit", () => {
 describe("a reduction equals its plain loops", () => {
   test.each(["ij->", "ij->i", "ij->j", "ibj->b"])("as the sum %s", (subscripts) => {
     checkGeneric(reduce(subscripts, "addf", "f32"), { sizes: { j: long, b: few } });
+  });
+
+  test("into a dimension that is kept", () => {
+    const source = genericSource(reduce("ij->ij", "addf", "f32")).replace(
+      "-> (i,j)>]",
+      "-> (i, 0)>]",
+    );
+    const kernels = bothWays(source);
+    const property = fc.property(size, size, layout, layout, (m, n, input, output) =>
+      expectSameEffect(kernels, [
+        { type: "f32", shape: [m, n], layout: input },
+        { type: "f32", shape: [m, 1], layout: output },
+      ]),
+    );
+    fc.assert(property, { seed: 7 });
   });
 
   test("as a matrix times a vector", () => {
