@@ -184,14 +184,14 @@ static void eraseOperation(Words &words) {
 }
 EXPORT(eraseOperation);
 
-/// Unlike erasing, this also ends the detached ops that use the module's values.
+/// Unlike erasing, this also ends the detached ops that use a top-level module's values.
 static bool disposeModule(Forest &forest, Operation *op) {
   forest.beginEdit();
   forest.requireUnpinned(op, "dispose of");
-  if (failed(forest.destroyDetachedUsers(op)))
-    return false;
   if (op->getBlock())
     requireUnused(op);
+  else if (failed(forest.destroyDetachedUsers(op, /*rootDies=*/true)))
+    return false;
   eraseUnused(forest, op);
   return true;
 }

@@ -186,7 +186,7 @@ static Operation *findUser(Operation *tree, const llvm::SetVector<Operation *> &
   return user;
 }
 
-LogicalResult Forest::destroyDetachedUsers(Operation *root) {
+LogicalResult Forest::destroyDetachedUsers(Operation *root, bool rootDies) {
   if (roots.size() == 1)
     return success();
   Operation *own = rootOf(root);
@@ -210,8 +210,9 @@ LogicalResult Forest::destroyDetachedUsers(Operation *root) {
   doomed.remove(root);
   if (doomed.empty())
     return success();
-  // A tree that is about to be destroyed whole may use the detached ops in turn.
-  if (Operation *user = findUser(own, doomed))
+  if (rootDies)
+    own->dropAllReferences();
+  else if (Operation *user = findUser(own, doomed))
     return emitError(user->getLoc())
            << "'" << user->getName() << "' uses a value of an operation that is not inserted";
   for (Operation *tree : doomed)

@@ -94,7 +94,7 @@ public:
 
   /// Destroys the detached ops that use values or blocks of `root`, directly or through one
   /// another. If a module does, it emits an error, changes nothing and fails.
-  LogicalResult destroyDetachedUsers(Operation *root);
+  LogicalResult destroyDetachedUsers(Operation *root, bool rootDies = false);
   /// Destroys a top-level op that nothing else uses.
   void destroyRoot(Operation *root);
   /// Moves all of `other` here and deletes it. Gives the new slot for each old one.

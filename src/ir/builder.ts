@@ -1,6 +1,7 @@
 import { native } from "../native/ir.js";
 import {
   describe,
+  expectArray,
   expectInteger,
   expectOptions,
   expectString,
@@ -66,10 +67,11 @@ function namedAttributes(
   }
   const entries = Symbol.iterator in attributes ? [...attributes] : Object.entries(attributes);
   return entries
+    .map((entry) => expectArray(entry, "each entry of attributes"))
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => [
       state.identifier(expectString(name, "an attribute's name")),
-      toAttribute(state, value, `attributes.${name}`),
+      toAttribute(state, value, `attributes.${String(name)}`),
     ]);
 }
 

@@ -77,7 +77,6 @@ export class InternedClasses<Base extends Interned> {
   register(kind: string, real: ClassOf<Base>): void {
     const standIn = this.#standIns.get(kind);
     if (standIn !== undefined) upgrade(standIn, real);
-    this.#standIns.delete(kind);
     this.#choosers.set(kind, () => real);
   }
 

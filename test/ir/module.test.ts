@@ -82,6 +82,13 @@ test("disposing of a module ends the detached ops that use its values, and no ot
   expect(String(loose)).toBe("%c1_i32 = arith.constant 1 : i32");
 });
 
+test("a module is disposed of even while it uses a detached op that uses it", () => {
+  const { module, add } = arithmetic();
+  add.detach();
+  module.dispose();
+  expect([module.isValid, add.isValid]).toEqual([false, false]);
+});
+
 test("a use from another module is an error, and nothing is lost", () => {
   const first = arithmetic();
   const second = arithmetic(first.context);
