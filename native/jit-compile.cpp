@@ -1,6 +1,7 @@
 // From the LLVM dialect to an object file for this machine.
 #include "prelude.h"
 
+#include "faults.h"
 #include "forest.h"
 #include "jit.h"
 
@@ -51,21 +52,23 @@ static void collectError(LLVMDiagnosticInfoRef info, void *errors) {
     *static_cast<std::string *>(errors) += takeMessage(LLVMGetDiagInfoDescription(info));
 }
 
-/// Gives nothing if the translation fails, which leaves diagnostics in the context.
-static napi_value emitObject(Call &call, Forest &forest, Operation *root, LLVMCodeGenOptLevel level,
-                             bool anyCpu, bool writableConstants) {
-  DialectRegistry translations;
-  registerAllToLLVMIRTranslations(translations);
-  forest.context.mlir.appendDialectRegistry(translations);
+namespace {
+/// All that one compilation owns. After a crash in LLVM it cannot be destroyed, and is leaked.
+struct Compilation {
+  LogicalResult run(Operation *root, LLVMCodeGenOptLevel level, bool writableConstants);
 
-  auto machine = hostMachine(level, anyCpu);
-  llvm::LLVMContext context;
-  std::string errors;
+  decltype(hostMachine({}, false)) machine;
+  llvm::LLVMContext context{};
+  std::unique_ptr<llvm::Module> module{};
+  std::string errors{}, object{};
+};
+} // namespace
+
+LogicalResult Compilation::run(Operation *root, LLVMCodeGenOptLevel level, bool writableConstants) {
   LLVMContextSetDiagnosticHandler(wrap(&context), collectError, &errors);
-  std::unique_ptr<llvm::Module> module = translateModuleToLLVMIR(root, context);
+  module = translateModuleToLLVMIR(root, context);
   if (!module)
-    return undefined(call);
-
+    return failure();
   LLVMModuleRef ref = wrap(module.get());
   LLVMSetTarget(ref, takeMessage(LLVMGetTargetMachineTriple(machine.get())).c_str());
   LLVMSetModuleDataLayout(
@@ -82,11 +85,28 @@ static napi_value emitObject(Call &call, Forest &forest, Operation *root, LLVMCo
   LLVMMemoryBufferRef buffer;
   char *message;
   if (LLVMTargetMachineEmitToMemoryBuffer(machine.get(), ref, LLVMObjectFile, &message, &buffer))
-    fail(ErrorKind::Execution, takeMessage(message));
-  auto object = owned(buffer, LLVMDisposeMemoryBuffer);
-  if (!errors.empty())
-    fail(ErrorKind::Execution, errors);
-  return call.write(Bytes{StringRef(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer))});
+    return emitError(root->getLoc(), takeMessage(message));
+  object.assign(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+  LLVMDisposeMemoryBuffer(buffer);
+  return errors.empty() ? success() : LogicalResult(emitError(root->getLoc(), errors));
+}
+
+/// Gives nothing on failure, which leaves diagnostics in the context.
+static napi_value emitObject(Call &call, Forest &forest, Operation *root, LLVMCodeGenOptLevel level,
+                             bool anyCpu, bool writableConstants) {
+  DialectRegistry translations;
+  registerAllToLLVMIRTranslations(translations);
+  forest.context.mlir.appendDialectRegistry(translations);
+
+  auto *compilation = new Compilation{hostMachine(level, anyCpu)};
+  std::unique_ptr<Compilation> finished;
+  // LLVM calls it fatal when this processor cannot do what the IR asks for.
+  LogicalResult result = survive(root->getLoc(), "generating machine code", [&] {
+    LogicalResult result = compilation->run(root, level, writableConstants);
+    finished.reset(compilation);
+    return result;
+  });
+  return succeeded(result) ? call.write(Bytes{finished->object}) : undefined(call);
 }
 EXPORT(emitObject);
 

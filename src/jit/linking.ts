@@ -55,9 +55,8 @@ export function link(object: Uint8Array, libraries: readonly number[]): LoadedCo
       `unresolved symbol ${missing.join(", ")}: define it, give it in \`imports\`, or name its library in \`libraries\``,
     );
   if (libraries.length > 0 || names.some((name) => /print|put|write/.test(name))) {
-    // Node sets up its stream on first use, which would undo this.
-    void process.stdout;
-    native.makeStdoutSynchronous();
+    // Asking makes Node set up its stream now. Later, that would undo this.
+    if (process.stdout.writable) native.makeStdoutSynchronous();
   }
   return native.loadCode(object, names, addresses);
 }

@@ -125,6 +125,57 @@ describe("dialects", () => {
     },
   );
 
+  test("one dimension split into several dynamic ones", () => {
+    const f = returning(
+      "%x: tensor<?x2xf32>, %a: index, %b: index",
+      "tensor<?x2x?x2xf32>",
+      `%split = tensor.expand_shape %x [[0, 1, 2], [3]] output_shape [%a, 2, %b, 2] : tensor<?x2xf32> into tensor<?x2x?x2xf32>
+      %r = arith.addf %split, %split : tensor<?x2x?x2xf32>`,
+    );
+    expect(f(count(24), 2, 3)).toEqual({ data: count(24).map((x) => 2 * x), shape: [2, 2, 3, 2] });
+  });
+
+  test("gather and scatter", () => {
+    const matrix = { data: count(6), shape: [2, 3] };
+    const columns = returning(
+      "%x: tensor<?x?xf32>, %at: tensor<?x1xi32>",
+      "tensor<?x?xf32>",
+      "%r = tensor.gather %x[%at] gather_dims([1]) : (tensor<?x?xf32>, tensor<?x1xi32>) -> tensor<?x?xf32>",
+    );
+    expect(columns(matrix, new Int32Array([2, 0]))).toEqual({
+      data: floats(2, 5, 0, 3),
+      shape: [2, 2],
+    });
+    const put = returning(
+      "%v: tensor<2x1x1xf32>, %x: tensor<2x3xf32>, %at: tensor<2x2xindex>",
+      "tensor<2x3xf32>",
+      `%r = tensor.scatter %v into %x[%at] scatter_dims([0, 1]) unique
+        : (tensor<2x1x1xf32>, tensor<2x3xf32>, tensor<2x2xindex>) -> tensor<2x3xf32>`,
+    );
+    expect(put(floats(8, 9), matrix, new BigInt64Array([1n, 2n, 0n, 1n])).data).toEqual(
+      floats(0, 9, 2, 3, 4, 8),
+    );
+  });
+
+  test("vectors of several dimensions, in memory and at dynamic positions", () => {
+    const f = functionOf(`!v = vector<2x2x2xf32>
+      func.func @f(%m: memref<2x2x3xf32>, %i: index, %j: index) {
+        %zero = arith.constant 0 : index
+        %v = vector.load %m[%zero, %zero, %zero] : memref<2x2x3xf32>, !v
+        %row = vector.extract %v[1, %j] : vector<2xf32> from !v
+        %x = vector.extract %v[%i, %i, %j] : f32 from !v
+        %w = vector.insert %row, %v[%i, 0] : vector<2xf32> into !v
+        %r = vector.insert %x, %w[%j, %j, %j] : f32 into !v
+        %all = vector.constant_mask [2, 2, 2] : vector<2x2x2xi1>
+        vector.mask %all { vector.transfer_write %v, %m[%zero, %zero, %zero] : !v, memref<2x2x3xf32> } : vector<2x2x2xi1>
+        vector.store %r, %m[%zero, %zero, %zero] : memref<2x2x3xf32>, !v
+        return
+      }`);
+    const data = count(12);
+    f(data, 0, 1);
+    expect(data).toEqual(floats(9, 10, 2, 3, 4, 5, 6, 7, 8, 9, 1, 11));
+  });
+
   test("integer powers", () => {
     expect(returning("%a: i32, %b: i32", "i32", "%r = math.ipowi %a, %b : i32")(3, 4)).toBe(81);
     expect(returning("%a: f32, %b: i64", "f32", "%r = math.fpowi %a, %b : f32, i64")(2, -2)).toBe(

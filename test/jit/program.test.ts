@@ -74,6 +74,15 @@ describe("compile", () => {
     }`;
     expect(() => compileText(text)).toThrow(ExecutionError);
   });
+
+  test("so is an instruction that this processor lacks", () => {
+    const text = `llvm.func @f() -> i32 {
+      %id = llvm.call_intrinsic "llvm.nvvm.read.ptx.sreg.tid.x"() : () -> i32
+      llvm.return %id : i32
+    }`;
+    expect(() => compileText(text)).toThrow(/Cannot select/);
+    expect(compileText(add).function("add")(1, 2)).toBe(3);
+  });
 });
 
 describe("a program", () => {

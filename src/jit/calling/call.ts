@@ -18,8 +18,6 @@ export interface Entry extends Signature {
   readonly executable: Executable;
 }
 
-const { runEntry, runPlainEntry } = native;
-
 /** Below this many bytes, copying a tensor result costs less than making a buffer for it to be computed in. */
 const SMALL_RESULT = 4096;
 
@@ -97,9 +95,14 @@ export class Call {
     const addresses = this.#plainAddresses;
     if (addresses) {
       for (let i = 0; i < 4; i++) words[i] = addresses[i]!;
-      runPlainEntry();
+      native.runPlainEntry();
     } else {
-      runEntry(this.#entry.address, this.#frameAddress, this.#serveImport, this.#placeResult);
+      native.runEntry(
+        this.#entry.address,
+        this.#frameAddress,
+        this.#serveImport,
+        this.#placeResult,
+      );
     }
   }
 

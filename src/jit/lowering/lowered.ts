@@ -1,4 +1,5 @@
 // The last steps, on a module that should be all in the LLVM dialect.
+import { ArrayAttribute, DictionaryAttribute } from "../../ir/attributes/index.js";
 import { severities } from "../../ir/diagnostics.js";
 import { ExecutionError } from "../../ir/errors.js";
 import type { Module } from "../../ir/module.js";
@@ -8,7 +9,7 @@ import { requireValid } from "../../ir/verification.js";
 import { operationsWithin } from "../../ir/walk.js";
 import { native as irNative } from "../../native/ir.js";
 import { native } from "../../native/jit.js";
-import { functionUsedBy, setFunctionUsedBy } from "./functions.js";
+import { functionUsedBy, functionsOf, setFunctionUsedBy } from "./functions.js";
 import { appendText } from "./templates.js";
 
 /** `cf.assert` is lowered to `puts(message); abort()`. */
@@ -27,6 +28,19 @@ export function throwFromAssertions(module: Module): void {
   }
 }
 
+/** Passes carry them over to LLVM's functions, where the translation warns of each. */
+function dropBufferizationAttributes(fn: Operation): void {
+  const all = fn.attributes.get("arg_attrs") as ArrayAttribute | undefined;
+  if (!all) return;
+  const kept = (all.value as DictionaryAttribute[]).map(({ value }) =>
+    DictionaryAttribute.get(
+      fn.context,
+      new Map([...value].filter(([key]) => !key.startsWith("bufferization."))),
+    ),
+  );
+  fn.attributes.set("arg_attrs", ArrayAttribute.get(fn.context, kept));
+}
+
 export interface CodeSettings {
   /** LLVM's optimization level, from 0 to 3. */
   readonly level: number;
@@ -40,6 +54,7 @@ export function emitObject(
   module: Module,
   { level, portable, writableConstants }: CodeSettings,
 ): Uint8Array {
+  functionsOf(module).forEach(dropBufferizationAttributes);
   requireValid(module);
   const { forest, slot } = live(module);
   const object = native.emitObject(forest.id, slot, level, portable, writableConstants);

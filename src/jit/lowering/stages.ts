@@ -2,17 +2,17 @@
 import { createRequire } from "node:module";
 import type { Operation } from "../../ir/operation.js";
 import { TensorType } from "../../ir/types/index.js";
+import { applyTransformScript } from "../../transform/index.js";
 import { sparsify } from "../sparse/lowering.js";
 import { isSparseType } from "../sparse/types.js";
 import { BASELINE_HOST, detectHost } from "../schedules/host.js";
 import type * as schedules from "../schedules/index.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
+import { fillGaps, fillTensorGaps } from "./gaps.js";
 import type { Lowering } from "./lowering.js";
-import { expandExpm1 } from "./expm1.js";
 import { placeResults } from "./result-buffers.js";
 import { decomposeSoftmax } from "./softmax.js";
-import { appendText } from "./templates.js";
 
 export function lowerByDefault(lowering: Lowering): void {
   const { checked, optimize } = lowering.settings;
@@ -43,6 +43,8 @@ function dropMetadata({ module }: Lowering): void {
 }
 
 function lowerFrontEnds(lowering: Lowering): void {
+  // Other passes fold an empty `vector.mask` without end.
+  if (lowering.has("vector.mask")) lowering.run("func.func(lower-vector-mask)");
   if (lowering.has("tosa."))
     lowering.run(
       "tosa-to-mlprogram",
@@ -60,7 +62,8 @@ function lowerFrontEnds(lowering: Lowering): void {
       "canonicalize",
     );
   // Affine loops cannot carry tensors through bufferization, and affine accesses get no checks.
-  if (lowering.has("affine.")) lowering.run("affine-expand-index-ops", "lower-affine");
+  if (lowering.has("affine.")) lowering.run("lower-affine");
+  fillTensorGaps(lowering);
   if (lowering.has("linalg.pack", "linalg.unpack"))
     transform(
       lowering,
@@ -74,15 +77,16 @@ function lowerFrontEnds(lowering: Lowering): void {
 }
 
 /** Some lowerings are in no pass. */
-function transform(lowering: Lowering, steps: string): void {
-  appendText(
-    lowering.module,
-    `module { module attributes {transform.with_named_sequence} {
-      transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) { ${steps}\n transform.yield }
-    } }`,
+function transform({ module }: Lowering, steps: string): void {
+  applyTransformScript(
+    module,
+    `module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+        ${steps}
+        transform.yield
+      }
+    }`,
   );
-  lowering.run("transform-interpreter");
-  dropMetadata(lowering);
 }
 
 function bufferize(lowering: Lowering): void {
@@ -122,6 +126,7 @@ function lowerToLoops(lowering: Lowering): void {
       `%functions = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %functions { transform.apply_patterns.vector.lower_scan } : !transform.any_op`,
     );
+  fillGaps(lowering);
   if (lowering.has("vector."))
     lowering.run(
       "func.func(lower-vector-multi-reduction,lower-vector-mask)",
@@ -136,10 +141,8 @@ function lowerToLoops(lowering: Lowering): void {
 }
 
 function lowerToLlvm(lowering: Lowering): void {
-  expandExpm1(lowering);
   lowering.run(
     "expand-strided-metadata",
-    "affine-expand-index-ops",
     "lower-affine",
     "convert-math-to-funcs{min-width-of-fpowi-exponent=33}",
     "arith-expand{include-f4e2m1=true include-f8e8m0=true}",
