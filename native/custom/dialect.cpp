@@ -1,0 +1,234 @@
+// Reads the model of a run-time dialect from JavaScript, and registers it.
+#include "prelude.h"
+
+#include "custom/hooks.h"
+#include "custom/model.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+namespace mlirts {
+
+using namespace custom;
+
+namespace {
+
+/// A JavaScript object. A property that is undefined reads as empty.
+struct Object {
+  template <typename T> T get(const char *key) const {
+    napi_value property;
+    call.check(napi_get_named_property(call.env, value, key, &property));
+    return isUndefined(call, property) ? T() : call.read<T>(property);
+  }
+
+  /// The position of a string among `names`, as an enum.
+  template <typename Enum> Enum choose(const char *key, ArrayRef<StringRef> names) const {
+    auto name = get<std::string>(key);
+    if (!llvm::is_contained(names, name))
+      fail(ErrorKind::Range, "unknown " + Twine(key) + " '" + name + "'");
+    return static_cast<Enum>(llvm::find(names, name) - names.begin());
+  }
+
+  Call &call;
+  napi_value value;
+};
+
+void read(Object from, Constraint &to) {
+  to = {from.get<Expression>("test"), from.get<std::string>("summary")};
+}
+
+void read(Object from, Derivation &to) {
+  to = {from.get<unsigned>("field"), from.get<Expression>("type")};
+}
+
+void read(Object from, std::pair<std::string, int64_t> &to) {
+  to = {from.get<std::string>("0"), from.get<int64_t>("1")};
+}
+
+void read(Object from, Effect &to) {
+  using namespace MemoryEffects;
+  MemoryEffects::Effect *effects[] = {Allocate::get(), Free::get(), Read::get(), Write::get()};
+  to = {effects[from.choose<int>("name", {"Allocate", "Free", "Read", "Write"})],
+        from.get<std::optional<unsigned>>("field")};
+}
+
+void read(Object from, Field &to) {
+  to = {from.get<std::string>("key"),
+        from.choose<Field::Kind>("kind", {"operand", "result", "region", "successor", "attribute"}),
+        from.choose<Field::Arity>("arity", {"single", "optional", "variadic", "nested"}),
+        from.get<std::optional<Constraint>>("constraint"),
+        from.get<Expression>("default").constant.attribute,
+        from.get<std::string>("sizesKey")};
+}
+
+void read(Object from, Element &to) {
+  to.kind =
+      from.choose<Element::Kind>("kind", {"literal",        "space",      "newline",
+                                          "verbatim",       "flag",       "struct",
+                                          "group",          "attribute",  "type",
+                                          "symbol",         "short",      "denseArray",
+                                          "list",           "enum",       "operands",
+                                          "regions",        "successors", "types",
+                                          "functionalType", "dictionary", "keywordDictionary"});
+  to.text = from.get<std::string>("text");
+  to.fields = from.get<std::vector<unsigned>>("fields");
+  to.optional = from.get<bool>("optional");
+  to.inverted = from.get<bool>("inverted");
+  to.quoted = from.get<bool>("quoted");
+  to.type = from.get<Expression>("type").constant.type;
+  to.shortened =
+      to.kind == Element::Short ? &from.call.context->extension<Parametrics>()[to.text] : nullptr;
+  to.cases = from.get<decltype(to.cases)>("cases");
+  to.children = from.get<std::vector<Element>>("children");
+  to.otherwise = from.get<std::vector<Element>>("otherwise");
+}
+
+void read(Object from, OperationModel &to) {
+  to.name = from.get<std::string>("name");
+  to.fields = from.get<std::vector<Field>>("fields");
+  to.operandDivision = from.get<std::string>("operandDivision");
+  to.resultDivision = from.get<std::string>("resultDivision");
+  to.terminator = from.get<std::string>("terminator");
+  to.traits = from.get<std::vector<std::string>>("traits");
+  to.parents = from.get<std::vector<std::string>>("parents");
+  to.effects = from.get<decltype(to.effects)>("effects");
+  to.checks = from.get<std::vector<Constraint>>("checks");
+  to.inference = from.get<decltype(to.inference)>("inference");
+  to.format = from.get<decltype(to.format)>("format");
+  to.omitted = from.get<std::vector<Derivation>>("omitted");
+  to.omitsResults = from.get<bool>("omitsResults");
+}
+
+/// A terminator can be inlined only with the op around it: nothing says where it leads.
+struct Inliner : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+  bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const override {
+    return !op->hasTrait<OpTrait::IsTerminator>() ||
+           op->getParentOp()->getDialect() == getDialect();
+  }
+  bool isLegalToInline(Region *, Region *, bool, IRMapping &) const override { return true; }
+};
+
+struct RuntimeDialect : DynamicDialect {
+  RuntimeDialect(StringRef name, MLIRContext *context) : DynamicDialect(name, context) {
+    addInterfaces<Inliner>();
+  }
+
+  /// With the first of its own constants that can hold the value, or else with `arith.constant`.
+  Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type,
+                                 Location location) override {
+    auto typed = dyn_cast<TypedAttr>(value);
+    for (const OperationModel *constant : constants) {
+      auto takesIt = [&](const Field &field) {
+        return field.accepts(field.kind == Field::Result ? Datum(type) : Datum(value));
+      };
+      if (!llvm::all_of(constant->fields, takesIt))
+        continue;
+      auto holder = llvm::find_if(constant->fields,
+                                  [](auto &field) { return field.kind == Field::Attribute; });
+      return builder.create(location, builder.getStringAttr(constant->name), {}, type,
+                            builder.getNamedAttr(holder->key, value));
+    }
+    Dialect *arith = getContext()->getLoadedDialect("arith");
+    return arith && typed ? arith->materializeConstant(builder, value, type, location) : nullptr;
+  }
+
+  std::vector<const OperationModel *> constants;
+};
+
+struct RuntimeDialects : llvm::StringMap<RuntimeDialect *> {};
+
+RuntimeDialect &dialectOf(Context &context, StringRef member) {
+  RuntimeDialect *dialect = context.extension<RuntimeDialects>().lookup(member.split('.').first);
+  if (!dialect)
+    fail(ErrorKind::Range, "'" + member + "' is of no run-time dialect");
+  return *dialect;
+}
+
+} // namespace
+
+template <typename T>
+struct Convert<
+    T, std::enable_if_t<llvm::is_one_of<T, Constraint, Derivation, std::pair<std::string, int64_t>,
+                                        Effect, Field, Element, OperationModel>::value>> {
+  static T read(Call &call, napi_value value) {
+    T result;
+    mlirts::read(Object{call, value}, result);
+    return result;
+  }
+};
+
+/// Throws unless a new dialect may take this name.
+static void checkDialectName(Context &context, const std::string &name) {
+  if (context.busy)
+    fail(ErrorKind::Mlir, "cannot load dialect '" + name + "' while a transformation is running");
+  if (llvm::is_contained(context.mlir.getAvailableDialects(), name) ||
+      context.mlir.getLoadedDialect(name))
+    fail(ErrorKind::Mlir,
+         "cannot load dialect '" + name + "': the context has another dialect of that name");
+  // Registering a name frees what its unregistered ops point to.
+  auto refuse = [&](OperationName used) {
+    if (used.getDialectNamespace() == name)
+      fail(ErrorKind::Mlir, "cannot load dialect '" + name + "': '" + used.getStringRef() +
+                                "' has been used in this context as an unregistered operation; "
+                                "load the dialect first");
+  };
+  llvm::for_each(context.names.all(), refuse);
+  if (context.mlir.allowsUnregisteredDialects())
+    for (Forest *forest : context.forests)
+      for (Operation *root : llvm::make_first_range(forest->roots)) {
+        std::optional<OperationName> found;
+        root->walk([&](Operation *op) {
+          found = op->getName().getDialectNamespace() == name ? op->getName() : found;
+        });
+        if (found)
+          refuse(*found);
+      }
+}
+EXPORT(checkDialectName);
+
+static void addDialect(Context &context, const std::string &name) {
+  checkDialectName(context, name);
+  // A dialect borrows its name.
+  StringRef kept = StringAttr::get(&context.mlir, name);
+  auto dialect = std::make_unique<RuntimeDialect>(kept, &context.mlir);
+  context.extension<RuntimeDialects>()[name] = dialect.get();
+  context.mlir.getOrLoadDialect(kept, dialect->getTypeID(), [&] { return std::move(dialect); });
+}
+EXPORT(addDialect);
+
+static void addParametric(Context &context, bool isType, const std::string &name,
+                          std::vector<Field> fields, std::vector<Element> format) {
+  RuntimeDialect &dialect = dialectOf(context, name);
+  Parametric &own = context.extension<Parametrics>()[(isType ? "!" : "#") + name];
+  own = {std::move(fields), std::move(format)};
+  StringRef mnemonic = StringRef(name).split('.').second;
+  // The parser checks the parameters, and nothing else makes one.
+  auto verify = [](function_ref<InFlightDiagnostic()>, ArrayRef<Attribute>) { return success(); };
+  auto parse = [&own](AsmParser &in, SmallVectorImpl<Attribute> &to) {
+    return parseParameters(in, own, to);
+  };
+  auto print = [&own](AsmPrinter &out, ArrayRef<Attribute> from) {
+    printParameters(out, own, from);
+  };
+  if (isType) {
+    auto definition = DynamicTypeDefinition::get(mnemonic, &dialect, verify, parse, print);
+    own.type = definition.get();
+    dialect.registerDynamicType(std::move(definition));
+  } else {
+    auto definition = DynamicAttrDefinition::get(mnemonic, &dialect, verify, parse, print);
+    own.attribute = definition.get();
+    dialect.registerDynamicAttr(std::move(definition));
+  }
+}
+EXPORT(addParametric);
+
+static void addOperation(Context &context, OperationModel model, Hooks::Function verify,
+                         Hooks::Function fold, Hooks::Function infer) {
+  RuntimeDialect &dialect = dialectOf(context, model.name);
+  model.hooks = std::make_shared<Hooks>(context, verify, fold, infer);
+  const OperationModel &registered = registerOperation(dialect, std::move(model));
+  if (registered.hasTrait("ConstantLike"))
+    dialect.constants.push_back(&registered);
+}
+EXPORT(addOperation);
+
+} // namespace mlirts

@@ -1,0 +1,132 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import {
+  checkNames,
+  customDialectDeclarations,
+  customDialectScript,
+} from "../generator/emit/custom-dialect.js";
+import { sourceFile } from "../generator/emit/source.js";
+import { dialectModels, type DialectModel } from "../generator/model/dialects.js";
+import type { Dump } from "../generator/records.js";
+import { translateDialect } from "../generator/registration/tablegen.js";
+import { dump } from "../generator/tablegen.js";
+import { nearestNameHint } from "../ir/arguments.js";
+import { Context } from "../ir/context.js";
+import { stateOf } from "../ir/state.js";
+import { native } from "../native/context.js";
+import { bundledPath } from "../native/load.js";
+import { paint, UsageError, writeOutput } from "./command.js";
+
+export const help = `
+Usage: mlir-ts gen FILE.td [-I DIR]... -o DIR
+
+Writes NAME.js and NAME.d.ts for the dialect that FILE.td defines: typed classes,
+and the export "dialect", which context.loadDialect registers. Whatever needs C++,
+and so is not enforced, is listed on standard error.
+
+Options:
+  -I, --include DIR  Look for included files here too; upstream's are always found
+  -o, --output DIR   Write to this folder, which is made if need be
+  --dialect NAME     Write this dialect, of those that FILE.td defines or includes
+
+Example:
+  mlir-ts gen ToyOps.td -I include -o generated
+`;
+
+export async function run(args: string[]): Promise<void> {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      include: { type: "string", short: "I", multiple: true, default: [] },
+      output: { type: "string", short: "o" },
+      dialect: { type: "string" },
+    },
+  });
+  const [file] = positionals;
+  const folder = values.output;
+  if (file === undefined || positionals.length > 1)
+    throw new UsageError(`expected one .td file, but got ${positionals.length}`);
+  if (folder === undefined) throw new UsageError("expected -o DIR, the folder to write to");
+
+  const dialects = chooseDialects(
+    dialectModels([await readTableGen(file, values.include)]),
+    file,
+    values.dialect,
+  );
+  for (const dialect of dialects) checkNames(dialect);
+  const command = `mlir-ts gen ${encodeURI(basename(file))}`;
+  const translated = dialects.map((dialect) => ({ dialect, ...translateDialect(dialect) }));
+  mkdirSync(folder, { recursive: true });
+  for (const { dialect, registration, gaps } of translated) {
+    writeOutput(
+      join(folder, `${dialect.name}.js`),
+      sourceFile(command, customDialectScript(dialect, registration)),
+    );
+    writeOutput(
+      join(folder, `${dialect.name}.d.ts`),
+      sourceFile(command, customDialectDeclarations(dialect)),
+    );
+    for (const { position, subject, message } of gaps) {
+      console.error(
+        `${position}: ${paint("yellow", "warning:", process.stderr)} ${subject}: ${message}`,
+      );
+    }
+  }
+}
+
+async function readTableGen(file: string, includes: readonly string[]): Promise<Dump> {
+  if (statSync(file).isDirectory()) throw new UsageError(`${file} is a folder, not a file`);
+  const tablegen = {
+    program: bundledPath("bin/llvm-tblgen"),
+    includes: [...includes, dirname(file), bundledPath("include")],
+  };
+  // TableGen refuses a byte order mark, which decoding drops.
+  const scratch = mkdtempSync(join(tmpdir(), "mlir-ts-gen-"));
+  const copy = resolve(scratch, basename(file));
+  try {
+    writeFileSync(copy, new TextDecoder().decode(readFileSync(file)));
+    return await dump(tablegen, { path: copy });
+  } catch (error) {
+    const { stderr } = error as { stderr?: string };
+    throw stderr ? new Error(stderr.split(copy).join(file).trimEnd(), { cause: error }) : error;
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+/** The dialects to which the file itself adds something or, if it only includes others, all new ones. */
+function chooseDialects(
+  all: readonly DialectModel[],
+  file: string,
+  wanted: string | undefined,
+): readonly DialectModel[] {
+  using context = new Context({ threads: false });
+  const taken = native.availableDialects(stateOf(context).id);
+  const isInFile = (dialect: DialectModel): boolean =>
+    [dialect, ...dialect.operations, ...dialect.parametrics].some(({ record }) =>
+      record.strings("!locs").some((position) => position.startsWith(`${basename(file)}:`)),
+    );
+  const own = all.filter((dialect) =>
+    wanted === undefined ? isInFile(dialect) : dialect.name === wanted,
+  );
+  if (wanted !== undefined && own.length === 0) {
+    throw new Error(
+      `${file} has no dialect "${wanted}"${nearestNameHint(
+        wanted,
+        all.map(({ name }) => name),
+      )}`,
+    );
+  }
+  const clash = own.find(({ name }) => taken.includes(name));
+  if (clash !== undefined) {
+    throw new Error(
+      `${clash.record.position}: the name "${clash.name}" is taken by one of upstream's dialects: import "mlir-ts/dialects/${clash.name}", or choose another name`,
+    );
+  }
+  const chosen = own.length > 0 ? own : all.filter(({ name }) => !taken.includes(name));
+  if (chosen.length === 0) throw new Error(`${file} defines no dialect`);
+  return chosen;
+}

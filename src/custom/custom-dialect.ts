@@ -1,0 +1,104 @@
+// A dialect that libMLIR lacks, from a `.td` file or from `defineDialect`.
+import type { OperationDescription, ParametricDescription } from "../generator/description.js";
+import type { DialectRegistration } from "../generator/registration/model.js";
+import { Attribute, attributeClasses } from "../ir/attribute.js";
+import type { ClassOf } from "../ir/class-registry.js";
+import type { DialectDefinition } from "../ir/context.js";
+import { INSTALL } from "../ir/keys.js";
+import { OperationKind } from "../ir/operation-kind.js";
+import type { ContextState } from "../ir/state.js";
+import { Type, typeClasses } from "../ir/type.js";
+import { native as contexts } from "../native/context.js";
+import { native } from "../native/dialects.js";
+import { classOfKind, type OperationClass } from "../ods/operation-class.js";
+import { unregisteredParametricClass } from "../ods/parametric-class.js";
+import { constantsOf, resolveConstants } from "./constants.js";
+import { installHooks } from "./hook-calls.js";
+import { admitHooks } from "./hooks.js";
+import { forgetOpaque, originsIn } from "./origins.js";
+
+export class CustomDialect {
+  readonly dialect: DialectDefinition;
+  readonly #registration: DialectRegistration;
+  readonly #kinds = new Map<string, OperationKind>();
+  /** By the kind of parametric, a space, and its name. */
+  readonly #classes = new Map<string, typeof Type | typeof Attribute>();
+  /** The contexts that have its ops, and not only its name and its types. */
+  readonly #complete = new WeakSet<ContextState>();
+
+  constructor(registration: DialectRegistration) {
+    this.#registration = registration;
+    this.dialect = Object.freeze({
+      name: registration.name,
+      [INSTALL]: (state: ContextState) => this.#install(state),
+    });
+  }
+
+  operationClass(description: OperationDescription): OperationClass {
+    const kind = new OperationKind(description.name);
+    this.#kinds.set(kind.name, kind);
+    const registration = this.#registration.operations.find(({ name }) => name === kind.name);
+    admitHooks(kind, description, registration?.traits.includes("ConstantLike") === true);
+    return classOfKind(description, kind);
+  }
+
+  parametricClass(description: ParametricDescription): typeof Type | typeof Attribute {
+    const made = unregisteredParametricClass(description);
+    this.#classes.set(`${description.kind} ${description.spelling ?? description.name}`, made);
+    return made;
+  }
+
+  #install(state: ContextState): void {
+    if (this.#complete.has(state)) return;
+    if (originsIn(state).get(this.dialect.name)?.identity !== this) this.#installParametrics(state);
+    for (const op of resolveConstants(state, this.#registration.operations)) {
+      const kind = this.#kinds.get(op.name);
+      const home = op.terminator?.split(".")[0];
+      if (home !== undefined) contexts.loadDialect(state.id, home);
+      if (kind !== undefined) state.ownKinds.set(op.name, kind);
+      native.addOperation(state.id, op, ...installHooks(state, kind));
+    }
+    this.#complete.add(state);
+  }
+
+  #installParametrics(state: ContextState): void {
+    const { name, parametrics } = this.#registration;
+    native.checkDialectName(state.id, name);
+    // Nothing can be taken out of a context again, so what may fail comes first, where it can.
+    const isOwn = new RegExp(`[!#]${name.replaceAll("$", String.raw`\$`)}[.<]`);
+    resolveConstants(
+      state,
+      constantsOf(this.#registration).filter(([, text]) => !isOwn.test(text)),
+    );
+
+    native.addDialect(state.id, name);
+    originsIn(state).set(name, {
+      identity: this,
+      loadInto: (other) => other.loadDialect(this.dialect),
+    });
+    forgetOpaque(state);
+    // One whose default is another of the dialect's own comes after it.
+    const needsOwn = (parametric: object): number =>
+      Number(constantsOf(parametric).some(([, text]) => isOwn.test(text)));
+    for (const parametric of parametrics.toSorted((a, b) => needsOwn(a) - needsOwn(b))) {
+      const { kind, fields, format } = resolveConstants(state, parametric);
+      native.addParametric(state.id, kind === "type", parametric.name, fields, format);
+      CustomDialect.#registerClass(kind, parametric.name);
+    }
+  }
+
+  /** Two contexts may have different dialects of one name. */
+  static #registerClass(kind: "type" | "attribute", name: string): void {
+    const classIn = (state: ContextState): unknown => {
+      const origin = originsIn(state).get(name.split(".")[0] ?? "")?.identity;
+      return origin instanceof CustomDialect ? origin.#classes.get(`${kind} ${name}`) : undefined;
+    };
+    if (kind === "type")
+      typeClasses.registerChooser(name, (state) => (classIn(state) ?? Type) as ClassOf<Type>);
+    else
+      attributeClasses.registerChooser(
+        name,
+        (state) => (classIn(state) ?? Attribute) as ClassOf<Attribute>,
+      );
+  }
+}

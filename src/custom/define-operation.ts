@@ -1,0 +1,279 @@
+// From the specification of an op to its description and its registration.
+import type {
+  Arity,
+  Division,
+  FieldDescription,
+  OperationDescription,
+} from "../generator/description.js";
+import { camelCase, classNameOfMnemonic, fieldName } from "../generator/naming.js";
+import {
+  derive,
+  fieldsOfKind,
+  inferenceOf,
+  type FieldBlueprint,
+  type Link,
+  type OperationBlueprint,
+} from "../generator/registration/blueprint.js";
+import { typeConstant } from "../generator/registration/expressions.js";
+import type { Expression, OperationRegistration } from "../generator/registration/model.js";
+import { checkDistinct } from "../generator/registration/names.js";
+import { FormatError } from "../generator/registration/operation-format.js";
+import { canBeConstant, operationRegistration } from "../generator/registration/operation.js";
+import { nativeTraits } from "../generator/registration/traits.js";
+import { expectOneOf, expectOptions, expectString, mapArray } from "../ir/arguments.js";
+import { attributeRules, defaultOf, typeConstraint } from "./constraints.js";
+import { entriesOf, isRecord, unwrap } from "./specification-reader.js";
+import type { DeclarableTrait, OperationSpecification } from "./specification.js";
+
+/** One field, as the class and as MLIR see it. */
+interface DefinedField {
+  readonly description: FieldDescription;
+  readonly blueprint: FieldBlueprint;
+}
+
+const parts = [
+  "operands",
+  "results",
+  "attributes",
+  "regions",
+  "successors",
+  "traits",
+  "sameType",
+  "effects",
+  "parents",
+  "terminator",
+  "format",
+] as const;
+const traitNames = [
+  ...Object.keys(nativeTraits),
+  "Pure",
+  "NoMemoryEffect",
+  "InferTypeOpInterface",
+] as DeclarableTrait[];
+
+export function defineOperation(
+  dialect: string,
+  mnemonic: string,
+  given: OperationSpecification,
+  label: string,
+): { description: OperationDescription; registration: OperationRegistration } {
+  const specification = expectOptions(given, label, parts);
+  const fields = fieldsOf(specification, label);
+  const blueprint = blueprintOf(
+    `${dialect}.${mnemonic}`,
+    specification,
+    fields.map((field) => field.blueprint),
+    label,
+  );
+  const infers = blueprint.infers || inferenceOf(blueprint) !== undefined;
+  const { name, operandDivision, resultDivision } = blueprint;
+  const description: OperationDescription = {
+    name,
+    className: classNameOfMnemonic(mnemonic),
+    fields: withDerivations(fields, blueprint, infers),
+    ...(operandDivision && { operandDivision }),
+    ...(resultDivision && { resultDivision }),
+    ...(infers && { infers }),
+  };
+  try {
+    return { description, registration: operationRegistration(blueprint) };
+  } catch (error) {
+    throw error instanceof FormatError ? new RangeError(`${label}.format ${error.message}`) : error;
+  }
+}
+
+function fieldsOf(specification: OperationSpecification, label: string): DefinedField[] {
+  const fields = [
+    ...entriesOf(specification.operands, `${label}.operands`).map((entry) =>
+      valueField("operand", ...entry),
+    ),
+    ...entriesOf(specification.attributes, `${label}.attributes`).map((entry) =>
+      attributeField(...entry),
+    ),
+    ...entriesOf(specification.results, `${label}.results`).map((entry) =>
+      valueField("result", ...entry),
+    ),
+    ...entriesOf(specification.regions, `${label}.regions`).map((entry) =>
+      plainField("region", ...entry),
+    ),
+    ...entriesOf(specification.successors, `${label}.successors`).map((entry) =>
+      plainField("successor", ...entry),
+    ),
+  ];
+  const declared = fields.map(({ blueprint }) => blueprint);
+  for (const field of declared) {
+    if (fieldName(field, declared) !== camelCase(field.key)) {
+      throw new RangeError(
+        `${label} cannot have the ${field.kind} "${field.key}", which would hide a member of Operation`,
+      );
+    }
+  }
+  checkDistinct(
+    `in ${label}, the field`,
+    fields.map(({ description }) => description.name),
+  );
+  return fields;
+}
+
+function valueField(
+  kind: "operand" | "result",
+  key: string,
+  given: unknown,
+  label: string,
+): DefinedField {
+  const arity: Arity =
+    (["optional", "variadic"] as const).find((word) => unwrap(given, word, label) !== undefined) ??
+    "single";
+  const constraint = arity === "single" ? given : unwrap(given, arity, label);
+  return {
+    description: { name: camelCase(key), kind, arity },
+    blueprint: {
+      key,
+      kind,
+      arity,
+      constraint: typeConstraint(constraint, label),
+      type: typeof constraint === "string" ? typeConstant(constraint) : undefined,
+    },
+  };
+}
+
+function plainField(
+  kind: "region" | "successor",
+  key: string,
+  given: unknown,
+  label: string,
+): DefinedField {
+  const arity = expectOneOf(given, label, ["single", "variadic"]);
+  return { description: { name: camelCase(key), kind, arity }, blueprint: { key, kind, arity } };
+}
+
+function attributeField(key: string, given: unknown, label: string): DefinedField {
+  const withDefault =
+    isRecord(given) && "holds" in given
+      ? expectOptions(given, label, ["holds", "default"])
+      : undefined;
+  const optional = unwrap(given, "optional", label);
+  const { holds, ...rules } = attributeRules(withDefault?.["holds"] ?? optional ?? given, label);
+  const isUnit = holds.kind === "unit";
+  const arity = optional !== undefined || isUnit ? "optional" : "single";
+  const field = { key, kind: "attribute", arity } as const;
+  return {
+    description: {
+      name: camelCase(key),
+      ...field,
+      holds,
+      ...(withDefault && { arity: "optional", defaulted: true }),
+    },
+    blueprint: {
+      ...field,
+      ...rules,
+      ...(key === "sym_name" && { syntax: { kind: "symbol" } }),
+      isUnit,
+      default: withDefault && defaultOf(withDefault["default"], holds, `${label}.default`),
+    },
+  };
+}
+
+function blueprintOf(
+  name: string,
+  specification: OperationSpecification,
+  fields: readonly FieldBlueprint[],
+  label: string,
+): OperationBlueprint {
+  const { traits = [], effects, parents = [], terminator, format, sameType = [] } = specification;
+  const declared = new Set(
+    mapArray(traits, `${label}.traits`, (trait, itemLabel) =>
+      expectOneOf(trait, itemLabel, traitNames),
+    ),
+  );
+  if (declared.has("Pure")) declared.add("AlwaysSpeculatable").add("NoMemoryEffect");
+  if (terminator !== undefined) declared.add("SingleBlock");
+  if (declared.has("ConstantLike") && !canBeConstant(fields)) {
+    throw new RangeError(
+      `${label} is ConstantLike, so it must have one attribute, one result and no other field`,
+    );
+  }
+  if (declared.has("NoMemoryEffect") && effects !== undefined)
+    throw new RangeError(`${label} has effects, and a trait that says it has none`);
+
+  const divisionOf = (kind: string): Division | undefined =>
+    fields.filter((field) => field.kind === kind && field.arity !== "single").length > 1
+      ? "segments"
+      : undefined;
+  return {
+    name,
+    fields,
+    operandDivision: divisionOf("operand"),
+    resultDivision: divisionOf("result"),
+    traits: Object.entries(nativeTraits).flatMap(([trait, native]) =>
+      declared.has(trait as DeclarableTrait) ? [native] : [],
+    ),
+    effects: declared.has("NoMemoryEffect")
+      ? []
+      : effects &&
+        mapArray(effects, `${label}.effects`, (effect, itemLabel) => ({
+          name: expectOneOf(effect, itemLabel, ["Allocate", "Free", "Read", "Write"]),
+        })),
+    parents: mapArray(parents, `${label}.parents`, expectString),
+    terminator:
+      terminator === undefined ? undefined : expectString(terminator, `${label}.terminator`),
+    ...sameTypeRules(sameType, fields, `${label}.sameType`),
+    infers: declared.has("InferTypeOpInterface"),
+    assemblyFormat: format === undefined ? undefined : expectString(format, `${label}.format`),
+  };
+}
+
+function sameTypeRules(
+  keys: readonly string[],
+  fields: readonly FieldBlueprint[],
+  label: string,
+): Pick<OperationBlueprint, "checks" | "links"> {
+  const typed = fields
+    .filter(({ kind, arity }) => arity === "single" && kind !== "region" && kind !== "successor")
+    .map(({ key }) => key);
+  const group = mapArray(keys, label, (key, itemLabel) =>
+    fields.findIndex((field) => field.key === expectOneOf(key, itemLabel, typed)),
+  );
+  const typeOf = (field: number): Expression => ["type", ["field", field]];
+  const [first, ...others] = group.map(typeOf);
+  if (first === undefined) return { checks: [], links: [] };
+  const test: Expression = ["and", ...others.map((other): Expression => ["==", first, other])];
+  return {
+    checks: [{ test, summary: `all of {${keys.join(", ")}} have same type` }],
+    links: group.flatMap((source) =>
+      group.map((target): Link => ({ source, target, type: typeOf(source) })),
+    ),
+  };
+}
+
+/** Tells the factory what MLIR's inference, which gives all results or none, cannot. */
+function withDerivations(
+  fields: readonly DefinedField[],
+  blueprint: OperationBlueprint,
+  infers: boolean,
+): FieldDescription[] {
+  const descriptions = fields.map(({ description }) => description);
+  const derivations = infers ? [] : derive(blueprint, fieldsOfKind(blueprint.fields, "operand"));
+  return descriptions.map((description, index): FieldDescription => {
+    if (
+      description.kind === "attribute" &&
+      description.holds.kind === "any" &&
+      blueprint.traits.includes("ConstantLike")
+    ) {
+      return {
+        ...description,
+        typedBy: descriptions.find(({ kind }) => kind === "result")?.name ?? "",
+      };
+    }
+    const derivation = derivations.find(({ field }) => field === index);
+    if (description.kind !== "result" || derivation === undefined) return description;
+    const fixed = blueprint.fields[index]?.type;
+    const source = descriptions[derivation.source ?? -1];
+    if (fixed !== undefined) return { ...description, rules: [{ from: "type", type: fixed[1] }] };
+    if (source === undefined || source.kind === "result") return description;
+    return {
+      ...description,
+      rules: [{ from: source.kind === "operand" ? "operands" : "attribute", field: source.name }],
+    };
+  });
+}

@@ -1,0 +1,114 @@
+// From the specification of a type or attribute to its description and its registration.
+import type {
+  ParameterDescription,
+  ParameterKind,
+  ParametricDescription,
+} from "../generator/description.js";
+import { readFormat } from "../generator/model/format.js";
+import { camelCase, capitalize, parameterName, pascalCase } from "../generator/naming.js";
+import type { FieldBlueprint } from "../generator/registration/blueprint.js";
+import { attributeConstant } from "../generator/registration/expressions.js";
+import type { ParametricRegistration } from "../generator/registration/model.js";
+import {
+  constraintOf,
+  parameterSyntax,
+  parameterTest,
+  parametricRegistration,
+} from "../generator/registration/parametric.js";
+import { expectOneOf, expectOptions, expectString } from "../ir/arguments.js";
+import { enumKind } from "./constraints.js";
+import { entriesOf, unwrap } from "./specification-reader.js";
+import type { ParametricSpecification } from "./specification.js";
+
+export function defineParametric(
+  kind: "type" | "attribute",
+  dialect: string,
+  mnemonic: string,
+  given: ParametricSpecification,
+  label: string,
+): { description: ParametricDescription; registration: ParametricRegistration } {
+  const specification = expectOptions(given, label, ["parameters", "format"]);
+  const parameters = entriesOf(specification.parameters, `${label}.parameters`).map((entry) =>
+    parameterOf(...entry),
+  );
+  const text = expectString(specification.format ?? defaultFormat(parameters), `${label}.format`);
+  const format = readFormat(
+    text,
+    parameters.map(({ key }) => key),
+  );
+  if (format === undefined)
+    throw new RangeError(`${label}.format must have every parameter, and no custom directive`);
+  const description = {
+    kind,
+    name: `${dialect}.${mnemonic}`,
+    className: pascalCase(mnemonic) + capitalize(kind),
+    parameters,
+    format,
+  };
+  return {
+    description,
+    registration: parametricRegistration(description, parameters.map(blueprintOf)),
+  };
+}
+
+/** Required parameters go by position, with lists in brackets, and optional ones by name. */
+function defaultFormat(parameters: readonly ParameterDescription[]): string {
+  const written = ({ key, holds }: ParameterDescription): string =>
+    holds.kind === "list" ? `\`[\` $${key} \`]\`` : `$${key}`;
+  if (parameters.length === 0) return "";
+  const required = parameters
+    .filter(({ optional }) => !optional)
+    .map(written)
+    .join(" `,` ");
+  const optional = parameters
+    .filter((parameter) => parameter.optional)
+    .map(
+      (parameter) =>
+        `(\`${parameter.key}\` \`=\` ${written(parameter).replace(/\$[\w.]+/, "$&^")})?`,
+    );
+  return `\`<\` ${required} ${optional.join(" ")} \`>\``;
+}
+
+function parameterOf(key: string, given: unknown, label: string): ParameterDescription {
+  const name = camelCase(key);
+  if (parameterName(key) !== name || key.includes("."))
+    throw new RangeError(`${label} cannot be the name of a parameter`);
+  const optional = unwrap(given, "optional", label);
+  return {
+    name,
+    key,
+    holds: parameterKind(optional ?? given, label),
+    ...(optional !== undefined && { optional: true }),
+  };
+}
+
+function parameterKind(given: unknown, label: string): ParameterKind {
+  const [item, cases] = ["list", "enum"].map((key) => unwrap(given, key, label));
+  if (cases !== undefined) return enumKind(cases, `${label}.enum`);
+  if (item !== undefined) {
+    const element = parameterKind(item, `${label}.list`);
+    if (element.kind === "list") throw new RangeError(`${label} cannot be a list of lists`);
+    return { kind: "list", element };
+  }
+  const kind = expectOneOf(given, label, [
+    "number",
+    "bigint",
+    "boolean",
+    "string",
+    "type",
+    "attribute",
+  ]);
+  return kind === "attribute" ? { kind, holds: { kind: "any" } } : { kind };
+}
+
+function blueprintOf({ key, holds, optional }: ParameterDescription): FieldBlueprint {
+  const syntax = parameterSyntax(holds, () => false) ?? { kind: "attribute" };
+  return {
+    key,
+    kind: "attribute",
+    arity: optional ? "optional" : "single",
+    syntax,
+    constraint: constraintOf(parameterTest(holds, syntax), `a ${holds.kind}`),
+    default: holds.kind === "list" ? attributeConstant("[]") : undefined,
+  };
+}

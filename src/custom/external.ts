@@ -1,0 +1,75 @@
+// Dialects that were written for other tools.
+import { realpathSync } from "node:fs";
+import { checkDialectName, checkDistinct } from "../generator/registration/names.js";
+import { expectString, wrongArgument } from "../ir/arguments.js";
+import { Context } from "../ir/context.js";
+import { MlirError } from "../ir/errors.js";
+import { Module } from "../ir/module.js";
+import { live } from "../ir/objects.js";
+import type { Operation } from "../ir/operation.js";
+import { type ContextState, stateOf } from "../ir/state.js";
+import { native } from "../native/dialects.js";
+import { forgetOpaque, type Origin, originsIn } from "./origins.js";
+
+/** Adds dialects from one origin, unless the context has them from there already. */
+function loadOnce(
+  state: ContextState,
+  names: readonly string[],
+  origin: Origin,
+  add: () => void,
+): void {
+  const origins = originsIn(state);
+  if (names.length > 0 && names.every((name) => origins.get(name)?.identity === origin.identity))
+    return;
+  for (const name of names) native.checkDialectName(state.id, name);
+  add();
+  for (const name of names) origins.set(name, origin);
+  forgetOpaque(state);
+}
+
+function addIrdl(module: Module): void {
+  const { forest, slot } = live(module);
+  forest.conclude(native.loadIrdl(forest.id, slot), {
+    error: MlirError,
+    summary: "cannot load the IRDL dialects",
+  });
+}
+
+/**
+ * Loads each `irdl.dialect` of a module into that module's context, and gives their names:
+ * `loadIrdl(Module.read(context, "cmath.irdl.mlir"))`. May be repeated.
+ */
+export function loadIrdl(module: Module): string[] {
+  if (!(module instanceof Module)) throw wrongArgument("module", "a Module", module);
+  module.verify();
+  const dialects: Operation[] = [];
+  module.walk((op) => op.name === "irdl.dialect" && dialects.push(op));
+  const names = dialects.map((op) => String(op.attributes.get("sym_name")?.value));
+  if (names.length === 0) throw new MlirError("the module holds no irdl.dialect");
+  for (const name of names) checkDialectName(name);
+  checkDistinct("the dialect", names);
+
+  const state = stateOf(module.context);
+  const bytes = module.toBytecode();
+  const loadInto = (other: Context): void => addIrdl(Module.parse(other, bytes));
+  loadOnce(state, names, { identity: module.toString(), loadInto }, () => {
+    // A failure leaves half a dialect behind, so another context takes that risk first.
+    using trial = new Context({ threads: false, allowUnregisteredDialects: true });
+    for (const earlier of new Set(originsIn(state).values())) earlier.loadInto(trial);
+    loadInto(trial);
+    addIrdl(module);
+  });
+  return names;
+}
+
+/** Loads the dialects of a plugin that was built for `mlir-opt`, and gives their names. May be repeated. */
+export function loadDialectPlugin(context: Context, path: string): string[] {
+  const state = stateOf(context);
+  // The system's loader would search its own folders for a bare name.
+  const file = realpathSync(expectString(path, "path"));
+  const names = native.dialectsOfPlugin(file);
+  const origin = { identity: file, loadInto: (other: Context) => loadDialectPlugin(other, file) };
+  loadOnce(state, names, origin, () => native.addPlugin(state.id, file));
+  for (const name of names) context.loadDialect(name);
+  return names;
+}

@@ -1,0 +1,145 @@
+// What an op of a run-time dialect does in TypeScript.
+import type { OperationDescription } from "../generator/description.js";
+import { expectFunction, expectOptions, mapArray, wrongArgument } from "../ir/arguments.js";
+import type { Attribute } from "../ir/attribute.js";
+import type { Block } from "../ir/block.js";
+import type { ClassOf } from "../ir/class-registry.js";
+import type { Context } from "../ir/context.js";
+import { MlirError } from "../ir/errors.js";
+import { KIND } from "../ir/keys.js";
+import type { OperationKind } from "../ir/operation-kind.js";
+import type { Operation } from "../ir/operation.js";
+import type { Region } from "../ir/region.js";
+import type { Type, TypeLike } from "../ir/type.js";
+import type { Value, ValueLike } from "../ir/value.js";
+import type { Literal } from "../ods/literals.js";
+import type { OperandsOf } from "../ods/operands.js";
+import { Pattern, pattern } from "../transform/pattern.js";
+import type { Rewriter } from "../transform/rewriter.js";
+
+type Replacing<Field, Item> = Field extends Value
+  ? Item
+  : Field extends readonly (infer Inner)[]
+    ? readonly Replacing<Inner, Item>[]
+    : Field;
+
+/** For each operand of `Op`, its value if that is a constant. */
+export type OperandConstants<Op> = {
+  readonly [Name in keyof OperandsOf<Op>]: Replacing<OperandsOf<Op>[Name], Attribute | undefined>;
+};
+
+type IrPart = Value | Region | Block;
+type NoAttribute = IrPart | readonly IrPart[] | readonly (readonly Value[])[] | (() => void);
+
+/** What is known of an `Op` before it is made: the types of its operands, and its attributes. */
+export type InferenceInputs<Op> = {
+  readonly [Name in keyof OperandsOf<Op>]: Replacing<OperandsOf<Op>[Name], Type>;
+} & {
+  readonly [
+    Name in Exclude<keyof Op & string, keyof Operation> as NonNullable<Op[Name]> extends NoAttribute
+      ? never
+      : Name
+  ]: Op[Name];
+};
+
+/** What a result folds to: a value that exists, or a constant. Plain numbers take the result's type. */
+export type Folded = ValueLike | Attribute | Literal;
+
+/** What `defineHooks` takes. Only `canonicalize` may change the IR. */
+export interface Hooks<Op extends Operation = Operation> {
+  /** Gives what is wrong with an op, if anything is. All declared of it, and all inside it, is valid. */
+  readonly verify?: ((op: Op) => string | undefined | void) | undefined;
+  /** Gives the result types, or nothing if these inputs have none. */
+  readonly inferResults?:
+    | ((
+        inputs: InferenceInputs<Op>,
+        context: Context,
+      ) => TypeLike | readonly TypeLike[] | undefined)
+    | undefined;
+  /** Gives what replaces the result, or each of several; or nothing, to leave the op as it is. */
+  readonly fold?:
+    | ((op: Op, constants: OperandConstants<Op>) => Folded | readonly Folded[] | undefined)
+    | undefined;
+  /** A rewrite as `pattern` takes it, or patterns. The `canonicalize` pass applies them. */
+  readonly canonicalize?:
+    | ((op: Op, rewriter: Rewriter) => boolean)
+    | readonly Pattern[]
+    | undefined;
+}
+
+/** The hooks of one op. */
+export interface HookSet {
+  readonly description: OperationDescription;
+  readonly isConstant: boolean;
+  hooks: Omit<Hooks, "canonicalize">;
+  patterns: readonly Pattern[];
+  /** Whether a context has taken them as they are. */
+  isLoaded: boolean;
+}
+
+const hookSets = new WeakMap<OperationKind, HookSet>();
+
+export function admitHooks(
+  kind: OperationKind,
+  description: OperationDescription,
+  isConstant: boolean,
+): void {
+  hookSets.set(kind, { description, isConstant, hooks: {}, patterns: [], isLoaded: false });
+}
+
+export function hookSetOf(kind: OperationKind | undefined): HookSet | undefined {
+  return kind && hookSets.get(kind);
+}
+
+/**
+ * Gives an op of your own dialect a verifier, type inference, a folder or canonicalization patterns.
+ * Call it before any context loads the dialect.
+ */
+export function defineHooks<Op extends Operation>(
+  operationClass: ClassOf<Op>,
+  hooks: Hooks<Op>,
+): void {
+  const set = hookSetOf(
+    (operationClass as Partial<ClassOf<Operation>> | undefined)?.prototype?.[KIND],
+  );
+  if (set === undefined) {
+    throw wrongArgument(
+      "operationClass",
+      'the class of an op from defineDialect or "mlir-ts gen"',
+      operationClass,
+    );
+  }
+  const { name, infers } = set.description;
+  const { canonicalize = [], ...functions } = expectOptions(hooks, "hooks", [
+    "verify",
+    "inferResults",
+    "fold",
+    "canonicalize",
+  ]);
+  const given = Object.entries(functions).filter(([, hook]) => hook !== undefined);
+  for (const [key, hook] of given) {
+    expectFunction(hook, `hooks.${key}`);
+    if (key in set.hooks) throw new TypeError(`${name} has a ${key} hook already`);
+  }
+  if (functions.inferResults && !infers) {
+    throw new TypeError(`${name} needs the trait InferTypeOpInterface for an inferResults hook`);
+  }
+  if (functions.fold && set.isConstant) {
+    throw new TypeError(
+      `${name} is ConstantLike, so it folds to its attribute and takes no fold hook`,
+    );
+  }
+  const patterns =
+    typeof canonicalize === "function"
+      ? [pattern(name, canonicalize)]
+      : mapArray(canonicalize, "hooks.canonicalize", expectPattern);
+  if (set.isLoaded)
+    throw new MlirError(`the hooks of ${name} must be defined before its dialect is loaded`);
+  set.hooks = { ...set.hooks, ...Object.fromEntries(given) };
+  set.patterns = [...set.patterns, ...patterns];
+}
+
+function expectPattern(value: Pattern, name: string): Pattern {
+  if (value instanceof Pattern) return value;
+  throw wrongArgument(name, "a pattern", value);
+}

@@ -1,0 +1,21 @@
+export { defineDialect } from "./define-dialect.js";
+export { loadDialectPlugin, loadIrdl } from "./external.js";
+export {
+  defineHooks,
+  type Folded,
+  type Hooks,
+  type InferenceInputs,
+  type OperandConstants,
+} from "./hooks.js";
+export type { DefinedDialect, DefinedOperation, DefinedParametric } from "./inferred-types.js";
+export type {
+  AttributeConstraint,
+  AttributeSpecification,
+  DeclarableTrait,
+  DialectSpecification,
+  OperationSpecification,
+  ParameterConstraint,
+  ParametricSpecification,
+  TypeConstraint,
+  ValueSpecification,
+} from "./specification.js";

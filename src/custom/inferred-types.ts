@@ -1,0 +1,283 @@
+// The types of what `defineDialect` gives. They mirror the declarations that the generator writes.
+import type { Field } from "../generator/description.js";
+import type * as ir from "../ir/index.js";
+import type { notOneResult } from "../ir/value.js";
+import type { OperationBuilder } from "../ods/builder.js";
+import type { Literal } from "../ods/literals.js";
+import type { operandNames } from "../ods/operands.js";
+
+type Camel<Name> = Name extends `${infer Head}_${infer Tail}`
+  ? Camel<`${Head}${Capitalize<Tail>}`>
+  : Name extends `${infer Head}.${infer Tail}`
+    ? Camel<`${Head}${Capitalize<Tail>}`>
+    : Name & string;
+
+/** A part of a specification, which is empty if it was left out. */
+type Part<Spec, Key extends string> = Spec extends { readonly [Name in Key]: infer Value }
+  ? Value
+  : Record<never, never>;
+type ItemOf<Spec, Key extends string> =
+  Part<Spec, Key> extends readonly (infer Item)[] ? Item : never;
+type Flat<Parts> = { [Name in keyof Parts]: Parts[Name] } & {};
+
+type Repeated<Spec, Item> = Spec extends "variadic" | { readonly variadic: unknown }
+  ? readonly Item[]
+  : Spec extends { readonly optional: unknown }
+    ? Item | undefined
+    : Item;
+
+interface Outputs {
+  any: ir.Attribute;
+  unit: boolean;
+  boolean: ir.BoolAttribute;
+  i1: ir.BoolAttribute;
+  string: ir.StringAttribute;
+  symbol: ir.SymbolRefAttribute;
+  type: ir.TypeAttribute;
+  dictionary: ir.DictionaryAttribute;
+  affineMap: ir.AffineMapAttribute;
+  elements: ir.DenseElementsAttribute;
+}
+
+interface PlainInputs {
+  any: string;
+  unit: boolean;
+  boolean: boolean;
+  i1: boolean;
+  string: string;
+  symbol: string | readonly string[];
+  type: ir.TypeLike;
+  dictionary: Readonly<Record<string, ir.Attribute | string>> | string;
+  affineMap: ir.AffineMap | string;
+  elements: string;
+}
+
+type Output<Holds, Dialect> = Holds extends keyof Outputs
+  ? Outputs[Holds]
+  : Holds extends { readonly enum: readonly (infer Case)[] }
+    ? Case
+    : Holds extends { readonly array: unknown }
+      ? ir.ArrayAttribute
+      : Holds extends { readonly denseArray: unknown }
+        ? ir.DenseArrayAttribute
+        : Holds extends keyof Dialect
+          ? Dialect[Holds]
+          : Holds extends `#${string}`
+            ? ir.Attribute
+            : Holds extends `f${number}`
+              ? ir.FloatAttribute
+              : ir.IntegerAttribute;
+
+type Input<Holds> =
+  | ir.Attribute
+  | (Holds extends keyof PlainInputs
+      ? PlainInputs[Holds]
+      : Holds extends { readonly enum: readonly (infer Case)[] }
+        ? Case
+        : Holds extends { readonly array: infer Item }
+          ? readonly Input<Item>[] | string
+          : Holds extends { readonly denseArray: infer Item }
+            ? ArrayLike<Item extends "i1" ? boolean : number | bigint> | string
+            : Holds extends `#${string}`
+              ? string
+              : Holds extends `f${number}`
+                ? number | string
+                : number | bigint | string);
+
+type Held<Spec> = Spec extends { readonly optional: infer Holds } | { readonly holds: infer Holds }
+  ? Holds
+  : Spec;
+type MayBeAbsent =
+  | "unit"
+  | "variadic"
+  | { readonly optional: unknown }
+  | { readonly variadic: unknown }
+  | { readonly default: unknown };
+
+/** The keys of the fields that cannot be absent. */
+type Singles<Fields> = {
+  [Key in keyof Fields]: Fields[Key] extends MayBeAbsent ? never : Key;
+}[keyof Fields];
+
+type Named<Fields, Item> = {
+  -readonly [Key in keyof Fields as Camel<Key>]: Repeated<Fields[Key], Item>;
+};
+
+/** The results that need not be given. */
+type Derived<Op, Results = Part<Op, "results">> =
+  "InferTypeOpInterface" extends ItemOf<Op, "traits">
+    ? keyof Results
+    : [
+          "SameOperandsAndResultType" & ItemOf<Op, "traits"> extends never
+            ? never
+            : Singles<Part<Op, "operands">>,
+        ] extends [never]
+      ? | { [Key in keyof Results]: Results[Key] extends string ? Key : never }[keyof Results]
+        | (ItemOf<Op, "sameType"> extends keyof Results ? never : ItemOf<Op, "sameType">)
+      : keyof Results;
+
+type RequiredNames<Op> = Camel<
+  | Singles<Part<Op, "operands">>
+  | Singles<Part<Op, "attributes">>
+  | Singles<Part<Op, "successors">>
+  | Exclude<Singles<Part<Op, "results">>, Derived<Op>>
+>;
+
+/** A constant's plain numbers take the type of its result. */
+type Numbers<Op, Holds> =
+  "ConstantLike" extends ItemOf<Op, "traits"> ? (Holds extends "any" ? Literal : never) : never;
+
+type Inputs<Op, Attributes = Part<Op, "attributes">> = Named<Part<Op, "operands">, ir.ValueLike> &
+  Named<Part<Op, "results">, ir.TypeLike> &
+  Named<Part<Op, "regions">, ir.Region> &
+  Named<Part<Op, "successors">, ir.Block> & {
+    [Key in keyof Attributes as Camel<Key>]:
+      | Input<Held<Attributes[Key]>>
+      | Numbers<Op, Attributes[Key]>;
+  } & { location: ir.Location };
+
+type FieldsOf<Op, All = Inputs<Op>> = Flat<
+  { [Name in keyof All & RequiredNames<Op>]: All[Name] } & {
+    [Name in Exclude<keyof All, RequiredNames<Op>>]?: All[Name] | undefined;
+  }
+>;
+
+type IsUnion<Member, All = Member> = Member extends unknown
+  ? [All] extends [Member]
+    ? false
+    : true
+  : never;
+
+/** An op that never has exactly one result is no `ValueLike`. */
+type ResultBrand<Results> = [keyof Results] extends [never]
+  ? { readonly [notOneResult]: true }
+  : true extends IsUnion<Singles<Results>>
+    ? { readonly [notOneResult]: true }
+    : unknown;
+
+/** An op that `defineDialect` declared as `Op`. `Dialect` has the dialect's attributes by name. */
+export type DefinedOperation<
+  Name,
+  Op,
+  Dialect,
+  Attributes = Part<Op, "attributes">,
+> = ir.Operation &
+  ResultBrand<Part<Op, "results">> & {
+    readonly name: Name;
+    readonly [operandNames]?: Camel<keyof Part<Op, "operands">>;
+  } & Named<Part<Op, "operands">, ir.Value> &
+  Named<Part<Op, "successors">, ir.Block> &
+  Readonly<
+    Named<Part<Op, "results">, ir.OperationResult> & Named<Part<Op, "regions">, ir.Region>
+  > & {
+    -readonly [Key in keyof Attributes as Camel<Key>]:
+      | Output<Held<Attributes[Key]>, Dialect>
+      | (Attributes[Key] extends { readonly optional: unknown } | { readonly default: unknown }
+          ? undefined
+          : never);
+  } & {
+    readonly [
+      Key in keyof Attributes as Attributes[Key] extends "unit" | { readonly optional: unknown }
+        ? `remove${Capitalize<Camel<Key>>}`
+        : never
+    ]: () => void;
+  };
+
+type Factory<Instance, Op> = [RequiredNames<Op>] extends [never]
+  ? (builder: ir.Builder, fields?: FieldsOf<Op>) => Instance
+  : (builder: ir.Builder, fields: FieldsOf<Op>) => Instance;
+
+/** A class that has no public constructor. */
+type ClassFor<Instance> = (abstract new (...internal: never[]) => Instance) & {
+  readonly prototype: Instance;
+};
+
+type OperationClass<Name, Op, Instance> = ClassFor<Instance> & {
+  readonly operationName: Name;
+  readonly fields: readonly Field[];
+  readonly create: Factory<Instance, Op>;
+  readonly builder: (
+    context: ir.Context,
+    location?: ir.Location,
+  ) => OperationBuilder<Instance, FieldsOf<Op>, RequiredNames<Op>>;
+};
+
+interface ParameterOutputs {
+  number: number;
+  bigint: bigint;
+  boolean: boolean;
+  string: string;
+  type: ir.Type;
+  attribute: ir.Attribute;
+}
+
+interface ParameterInputs extends Omit<ParameterOutputs, "bigint" | "type" | "attribute"> {
+  bigint: number | bigint;
+  type: ir.TypeLike;
+  attribute: ir.AttributeLike;
+}
+
+type Parameter<Holds, Table> = Holds extends keyof Table
+  ? Table[Holds]
+  : Holds extends { readonly enum: readonly (infer Case)[] }
+    ? Case
+    : Holds extends { readonly list: infer Item }
+      ? readonly Parameter<Item, Table>[]
+      : Holds extends { readonly optional: infer Inner }
+        ? Parameter<Inner, Table> | undefined
+        : never;
+
+declare const parametricName: unique symbol;
+
+/** A type or attribute that `defineDialect` declared as `Spec`. */
+export type DefinedParametric<Base, Name, Spec, All = Part<Spec, "parameters">> = Base & {
+  readonly [parametricName]: Name;
+} & {
+  readonly [Key in keyof All as Camel<Key>]: Parameter<All[Key], ParameterOutputs>;
+};
+
+type ParametersOf<All> = Flat<
+  { [Key in Singles<All> as Camel<Key>]: Parameter<All[Key], ParameterInputs> } & {
+    [Key in Exclude<keyof All, Singles<All>> as Camel<Key>]?: Parameter<All[Key], ParameterInputs>;
+  }
+>;
+
+type ParametricClass<Instance, All> = ClassFor<Instance> & {
+  readonly get: [Singles<All>] extends [never]
+    ? (context: ir.Context, parameters?: ParametersOf<All>) => Instance
+    : (context: ir.Context, parameters: ParametersOf<All>) => Instance;
+};
+
+type ParametricClasses<Name extends string, Specs, Base, Suffix extends string> = {
+  readonly [Key in keyof Specs & string as `${Capitalize<Camel<Key>>}${Suffix}`]: ParametricClass<
+    DefinedParametric<Base, `${Name}.${Key}`, Specs[Key]>,
+    Part<Specs[Key], "parameters">
+  >;
+};
+
+type AttributesByName<Name extends string, Specs> = {
+  [Key in keyof Specs & string as `#${Name}.${Key}`]: DefinedParametric<
+    ir.Attribute,
+    `${Name}.${Key}`,
+    Specs[Key]
+  >;
+};
+
+type Operations<Name extends string, Ops, Dialect> = {
+  readonly [Key in keyof Ops & string as `${Capitalize<Camel<Key>>}Operation`]: OperationClass<
+    `${Name}.${Key}`,
+    Ops[Key],
+    DefinedOperation<`${Name}.${Key}`, Ops[Key], Dialect>
+  >;
+} & {
+  readonly [
+    Key in keyof Ops & string as Key extends "dialect" | "then" ? `${Key}Op` : Camel<Key>
+  ]: Factory<DefinedOperation<`${Name}.${Key}`, Ops[Key], Dialect>, Ops[Key]>;
+};
+
+/** What a generated module would export for the dialect: classes, factories and `dialect`. */
+export type DefinedDialect<Name extends string, Spec> = {
+  readonly dialect: ir.DialectDefinition;
+} & Operations<Name, Part<Spec, "operations">, AttributesByName<Name, Part<Spec, "attributes">>> &
+  ParametricClasses<Name, Part<Spec, "types">, ir.Type, "Type"> &
+  ParametricClasses<Name, Part<Spec, "attributes">, ir.Attribute, "Attribute">;

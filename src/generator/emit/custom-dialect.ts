@@ -1,0 +1,51 @@
+/** The module of a dialect that libMLIR lacks: the usual classes, and what registers them. */
+
+import type { DialectModel } from "../model/dialects.js";
+import { operationName } from "../model/operations.js";
+import type { DialectRegistration } from "../registration/model.js";
+import { checkDialectName, checkDistinct } from "../registration/names.js";
+import { dialectDeclarations } from "./declarations.js";
+import { classesScript } from "./script.js";
+import { block, tallLiteral, Verbatim } from "./source.js";
+
+/** Throws unless the dialect's names can be those of a file and of its exports. */
+export function checkNames({ name, record, parametrics }: DialectModel): void {
+  checkDialectName(name);
+  const declared = record.dump.instancesOf("Op").filter((op) => op.record("opDialect") === record);
+  checkDistinct("the operation", declared.map(operationName));
+  checkDistinct(
+    "the class",
+    parametrics.map(({ className }) => className),
+  );
+}
+
+/** The paragraphs of `NAME.js`. No name from a `.td` file has a `$`. */
+export function customDialectScript(
+  dialect: DialectModel,
+  registration: DialectRegistration,
+): string[] {
+  const list = (items: readonly object[]): Verbatim =>
+    new Verbatim(
+      block(
+        "[",
+        items.map((item) => `${tallLiteral(item)},`),
+        "]",
+      ),
+    );
+  const { name, parametrics, operations } = registration;
+  const data = { name, parametrics: list(parametrics), operations: list(operations) };
+  return [
+    `import { declareDialect as $declareDialect } from "mlir-ts/custom";`,
+    `const ods = $declareDialect(${tallLiteral(data)});`,
+    ...classesScript(dialect),
+    "export const dialect = ods.dialect;",
+  ];
+}
+
+/** The paragraphs of `NAME.d.ts`. */
+export function customDialectDeclarations(dialect: DialectModel): string[] {
+  return [
+    ...dialectDeclarations(dialect),
+    "/** What `context.loadDialect` takes. */\nexport declare const dialect: ir.DialectDefinition;",
+  ];
+}

@@ -1,0 +1,183 @@
+/**
+ * Plain data that tells MLIR how to check, print and parse a dialect that it was not compiled with.
+ * A `.td` file and `defineDialect` both lead here, and native/custom/model.h reads it.
+ * Fields are referred to by their position in `fields`.
+ */
+
+import type { Arity, Division, FieldKind } from "../description.js";
+
+/** A type or an attribute, by its MLIR text. */
+export type Constant = readonly ["parseType" | "parseAttribute", string];
+
+/** native/custom/expression.cpp says what each does. */
+export type Operator =
+  | "self"
+  | "with"
+  | "all"
+  | "and"
+  | "or"
+  | "not"
+  | "=="
+  | "<"
+  | "<="
+  | "+"
+  | "&"
+  | "list"
+  | "items"
+  | "at"
+  | "size"
+  | "contains"
+  | "type"
+  | "value"
+  | "element"
+  | "elementOrSelf"
+  | "withElement"
+  | "shape"
+  | "count"
+  | "scalable"
+  | "strided"
+  | "width"
+  | "signedness"
+  | "inputs"
+  | "results";
+
+/**
+ * A computation on integers, types, attributes and lists. An operand or result stands for its type,
+ * and a region for its number of blocks. What makes no sense gives nothing, which counts as false.
+ */
+export type Expression =
+  | number
+  | Constant
+  | readonly ["field", number]
+  /** The kind is MLIR's name for it, such as `builtin.tensor`, or one of a few interfaces. */
+  | readonly ["is", Expression, kind: string]
+  | readonly [Operator, ...Expression[]];
+
+export interface Constraint {
+  readonly test: Expression;
+  readonly summary: string;
+}
+
+/** A field of an op, or a parameter of a type or attribute. */
+export interface FieldRegistration {
+  /** MLIR's name for it, or empty. */
+  readonly key: string;
+  readonly kind: Exclude<FieldKind, "property">;
+  readonly arity: Arity;
+  /** What each of its items must satisfy, as `self`. */
+  readonly constraint?: Constraint | undefined;
+  /** A required attribute starts with this value. A format leaves out any that has it. */
+  readonly default?: Constant | undefined;
+  /** For a nested operand, the attribute that holds the length of each inner list. */
+  readonly sizesKey?: string | undefined;
+}
+
+/** How the type of a field follows from other fields. */
+export interface Derivation {
+  readonly field: number;
+  /** The field that it follows from, unless it is always the same. */
+  readonly source?: number;
+  readonly type: Expression;
+}
+
+/** How an attribute, or a type, is written in a format. */
+export type Syntax =
+  /** In full or, if the type is known, without it. An optional one must begin with `text`. */
+  | {
+      readonly kind: "attribute";
+      readonly type?: Constant | undefined;
+      readonly text?: string | undefined;
+    }
+  | { readonly kind: "type" | "symbol" }
+  /** A type or attribute of this dialect, less its name, which is `text`. */
+  | { readonly kind: "short"; readonly text: string }
+  | { readonly kind: "denseArray"; readonly type: Constant }
+  | { readonly kind: "list"; readonly children: readonly [Syntax] }
+  | {
+      readonly kind: "enum";
+      readonly type: Constant;
+      readonly cases: readonly (readonly [spelling: string, value: number])[];
+      /** What stands between the flags of a bit enum. */
+      readonly text?: string | undefined;
+      /** Several flags are written as one string. */
+      readonly quoted?: boolean | undefined;
+    };
+
+interface Variable {
+  readonly fields: readonly number[];
+  /** Its absence from the text is no error. */
+  readonly optional?: boolean;
+}
+
+/** A piece of a format. Spaces are pieces too. */
+export type Element =
+  | { readonly kind: "literal"; readonly text: string }
+  | { readonly kind: "space" | "newline" }
+  /** All that follows a mnemonic, kept as text. */
+  | { readonly kind: "verbatim" }
+  | (Syntax & Variable)
+  /** A unit attribute for which the group around it stands. */
+  | ({ readonly kind: "flag" } & Variable)
+  | ({ readonly kind: "operands" | "regions" | "successors" } & Variable)
+  | ({ readonly kind: "types"; readonly children: readonly [Syntax] } & Variable)
+  /** The children are the `types` of the inputs and of the results. */
+  | { readonly kind: "functionalType"; readonly children: readonly Element[] }
+  /** Every attribute but `fields`. */
+  | { readonly kind: "dictionary" | "keywordDictionary"; readonly fields: readonly number[] }
+  /** `key = value` for each child that is present. */
+  | { readonly kind: "struct"; readonly children: readonly Element[]; readonly optional: true }
+  /** `children` if any of `fields` is present, or if none is and it is `inverted`. */
+  | {
+      readonly kind: "group";
+      readonly fields: readonly number[];
+      readonly inverted?: boolean;
+      readonly children: readonly Element[];
+      readonly otherwise: readonly Element[];
+    };
+
+export type EffectName = "Allocate" | "Free" | "Read" | "Write";
+
+export interface Effect {
+  readonly name: EffectName;
+  /** The operand or result that it acts on, if that is known. */
+  readonly field?: number;
+}
+
+export interface OperationRegistration {
+  readonly name: string;
+  /** Those of the description, then the attributes that hold sizes. */
+  readonly fields: readonly FieldRegistration[];
+  readonly operandDivision?: Division | undefined;
+  readonly resultDivision?: Division | undefined;
+  /** By their names in C++. */
+  readonly traits: readonly string[];
+  /** Without it, the op may do anything to memory. */
+  readonly effects?: readonly Effect[] | undefined;
+  /** The ops that it may stand in. None means any. */
+  readonly parents: readonly string[];
+  /** The op that ends its regions, which a format leaves out. */
+  readonly terminator?: string | undefined;
+  readonly checks: readonly Constraint[];
+  /** How every result follows from operands and attributes, in order. */
+  readonly inference?: readonly Derivation[] | undefined;
+  /** Without it, the op has only the generic form. */
+  readonly format?: readonly Element[] | undefined;
+  /** How the types that the format leaves out follow, in order. */
+  readonly omitted?: readonly Derivation[] | undefined;
+  /** The format leaves the result types to inference. */
+  readonly omitsResults?: boolean | undefined;
+}
+
+export interface ParametricRegistration {
+  readonly kind: "type" | "attribute";
+  /** The dialect, a dot and the mnemonic. */
+  readonly name: string;
+  readonly fields: readonly FieldRegistration[];
+  readonly format: readonly Element[];
+}
+
+export interface DialectRegistration {
+  readonly name: string;
+  readonly parametrics: readonly ParametricRegistration[];
+  readonly operations: readonly OperationRegistration[];
+}

@@ -1,0 +1,251 @@
+/** Compiles the declarative `assemblyFormat` of an op. */
+
+import { derive, fieldsOfKind, type FieldBlueprint, type OperationBlueprint } from "./blueprint.js";
+import type { Element, OperationRegistration } from "./model.js";
+import { withSpaces } from "./spacing.js";
+
+/** A format that is malformed, or that needs C++. The message follows "the format". */
+export class FormatError extends Error {}
+
+type CompiledFormat = Pick<OperationRegistration, "format" | "omitted" | "omitsResults">;
+
+const token = /`[^`]*`|\$?[\w-]+|\S/g;
+const literal = /^([A-Za-z_][\w$.]*|->|\.\.\.|[-:,=<>(){}[\]?+*|/]|)$/;
+const listKinds = { operand: "operands", region: "regions", successor: "successors" } as const;
+
+export function compileFormat(blueprint: OperationBlueprint, text: string): CompiledFormat {
+  if (!/^[\w$.]+$/.test(blueprint.name)) throw new FormatError("cannot begin with such a name");
+  const reader = new FormatReader(blueprint, text);
+  const elements = reader.sequence("");
+  const { fields } = blueprint;
+  const label = (index: number): string => `${fields[index]?.kind} "${fields[index]?.key}"`;
+
+  const unwritten = fieldsOfKind(fields, "operand", "region", "successor").find(
+    (index) => !reader.written.has(index),
+  );
+  if (unwritten !== undefined) throw new FormatError(`leaves out the ${label(unwritten)}`);
+  if (elements.filter(isDictionary).length !== 1) throw new FormatError("needs one attr-dict");
+  checkAmbiguity(elements);
+
+  const omitted = derive(blueprint, [...reader.typed]);
+  const untyped = fieldsOfKind(fields, "operand", "result").filter(
+    (index) => !reader.typed.has(index) && !omitted.some(({ field }) => field === index),
+  );
+  const results = fieldsOfKind(fields, "result");
+  const omitsResults =
+    blueprint.infers && results.length > 0 && results.every((index) => !reader.typed.has(index));
+  const [unknown] = untyped.filter((index) => !omitsResults || !results.includes(index));
+  if (unknown !== undefined)
+    throw new FormatError(`does not tell the type of the ${label(unknown)}`);
+
+  const elided = fieldsOfKind(fields, "attribute").filter(
+    (index) =>
+      reader.written.has(index) || /^(operand|result)SegmentSizes$/.test(fields[index]?.key ?? ""),
+  );
+  const format = withSpaces(
+    elements.map((element) => (isDictionary(element) ? { ...element, fields: elided } : element)),
+  );
+  if (untyped.length === 0) return { format, omitted };
+  return { format, omitted: omitted.filter(({ field }) => !results.includes(field)), omitsResults };
+}
+
+function isDictionary({ kind }: Element): boolean {
+  return kind === "dictionary" || kind === "keywordDictionary";
+}
+
+/** Such text would be parsed otherwise than it was meant. */
+function checkAmbiguity(elements: readonly Element[]): void {
+  const visible = (element: Element): Element[] => {
+    if (element.kind === "group") return element.children.flatMap(visible);
+    const isBlank =
+      element.kind === "space" ||
+      element.kind === "newline" ||
+      (element.kind === "literal" && element.text === "");
+    return isBlank ? [] : [element];
+  };
+  const all = elements.flatMap(visible);
+  for (const [index, element] of all.entries()) {
+    if (element.kind === "dictionary" && all[index + 1]?.kind === "regions") {
+      throw new FormatError("has a region after attr-dict: use attr-dict-with-keyword");
+    }
+    const next = all.slice(index + 1).find((other) => !isDictionary(other));
+    if (
+      element.kind === "attribute" &&
+      element.type === undefined &&
+      next?.kind === "literal" &&
+      next.text === ":"
+    ) {
+      throw new FormatError("has a colon after an attribute that may have a type of its own");
+    }
+  }
+}
+
+class FormatReader {
+  /** The fields that the format writes, and those whose types it writes. */
+  readonly written = new Set<number>();
+  readonly typed = new Set<number>();
+  readonly #blueprint: OperationBlueprint;
+  readonly #tokens: readonly string[];
+  #position = 0;
+  #anchor: Element | undefined;
+
+  constructor(blueprint: OperationBlueprint, text: string) {
+    this.#blueprint = blueprint;
+    this.#tokens = text.match(token) ?? [];
+  }
+
+  /** Elements up to `close`, which is consumed. The end of the format is the empty token. */
+  sequence(close: string): Element[] {
+    const elements: Element[] = [];
+    while (!this.#accept(close)) {
+      const element = this.#element(false);
+      if (this.#accept("^")) this.#anchor = element;
+      elements.push(element);
+    }
+    return elements;
+  }
+
+  #element(isQualified: boolean): Element {
+    const head = this.#next();
+    if (head.startsWith("`")) return literalElement(head);
+    switch (head) {
+      case "(":
+        return this.#group();
+      case "attr-dict":
+        return { kind: "dictionary", fields: [] };
+      case "attr-dict-with-keyword":
+        return { kind: "keywordDictionary", fields: [] };
+      case "qualified":
+        return this.#parenthesized(() => this.#element(true));
+      case "type":
+        return this.#parenthesized(() => this.#types(isQualified));
+      case "functional-type":
+        return this.#parenthesized(() => {
+          const inputs = this.#types(true);
+          this.#expect(",");
+          return { kind: "functionalType", children: [inputs, this.#types(true)] };
+        });
+      case "custom":
+      case "oilist":
+      case "prop-dict":
+        throw new FormatError(`uses ${head}`);
+      default:
+        return this.#variable(head, isQualified);
+    }
+  }
+
+  #variable(head: string, isQualified: boolean): Element {
+    const fields = this.#claim(head, this.written);
+    const [field] = this.#describe(fields);
+    const kind = field?.kind ?? head.slice(0, -1);
+    const optional = this.#mayBeAbsent(fields);
+    if (kind === "operand" || kind === "region" || kind === "successor")
+      return { kind: listKinds[kind], fields, optional };
+    if (kind === "result") throw new FormatError(`has ${head} outside type(...)`);
+    const isStripped = field?.syntax?.kind === "short" || field?.syntax?.kind === "denseArray";
+    const syntax = isQualified && isStripped ? undefined : field?.syntax;
+    return { ...(syntax ?? { kind: "attribute" }), fields, optional };
+  }
+
+  #types(isQualified: boolean): Element {
+    const head = this.#next();
+    const fields = this.#claim(head, this.typed);
+    const described = this.#describe(fields);
+    if (described.some(({ kind }) => kind !== "operand" && kind !== "result")) {
+      throw new FormatError(`asks for the type of ${head}, which has none`);
+    }
+    const [field] = described;
+    const isStripped = !isQualified && head.startsWith("$") && field?.arity !== "variadic";
+    return {
+      kind: "types",
+      fields,
+      optional: this.#mayBeAbsent(fields),
+      children: [(isStripped && field?.syntax) || { kind: "type" }],
+    };
+  }
+
+  #group(): Element {
+    const outer = this.#anchor;
+    this.#anchor = undefined;
+    const children = this.sequence(")");
+    const inverted = this.#anchor === undefined;
+    const otherwise = this.#accept(":") && this.#accept("(") ? this.sequence(")") : [];
+    this.#expect("?");
+    const anchor = this.#anchor as Element | undefined;
+    this.#anchor = outer;
+
+    const parts = anchor?.kind === "functionalType" ? anchor.children : anchor ? [anchor] : [];
+    const fields = parts.flatMap((part) => ("fields" in part ? part.fields : []));
+    if (fields.length === 0) throw new FormatError("has an optional group with no anchor");
+    const isFlag = this.#describe(fields)[0]?.isUnit && anchor !== children[0];
+    const hide = (element: Element): Element =>
+      isFlag && element === anchor ? { kind: "flag", fields } : element;
+    return {
+      kind: "group",
+      fields,
+      inverted,
+      children: children.map(hide),
+      otherwise: otherwise.map(hide),
+    };
+  }
+
+  /** The fields that a variable or a directive such as `operands` stands for, each only once. */
+  #claim(head: string, claimed: Set<number>): number[] {
+    const { fields, operandDivision, resultDivision } = this.#blueprint;
+    const kind = (["operand", "result", "region", "successor"] as const).find(
+      (name) => `${name}s` === head,
+    );
+    const found = kind
+      ? fieldsOfKind(fields, kind)
+      : [fields.findIndex(({ key }) => key !== "" && `$${key}` === head)];
+    if (found[0] === -1)
+      throw new FormatError(head === "" ? "ends too soon" : `has an unknown ${head}`);
+    if (found.some((index) => claimed.has(index))) throw new FormatError(`has ${head} twice`);
+    if (this.#describe(found).some(({ arity }) => arity === "nested"))
+      throw new FormatError("has a variadic of variadics");
+    const division = claimed === this.written ? operandDivision : resultDivision;
+    if (kind === (claimed === this.written ? "operand" : "result") && division === "segments") {
+      throw new FormatError(`has ${head}, which does not tell where each field ends`);
+    }
+    for (const index of found) claimed.add(index);
+    return found;
+  }
+
+  #describe(fields: readonly number[]): FieldBlueprint[] {
+    return fields.flatMap((index) => this.#blueprint.fields[index] ?? []);
+  }
+
+  #mayBeAbsent(fields: readonly number[]): boolean {
+    return this.#describe(fields).every(
+      (field) => field.arity !== "single" || field.default !== undefined,
+    );
+  }
+
+  #parenthesized(read: () => Element): Element {
+    this.#expect("(");
+    const element = read();
+    this.#expect(")");
+    return element;
+  }
+
+  #next(): string {
+    return this.#tokens[this.#position++] ?? "";
+  }
+
+  #accept(text: string): boolean {
+    return (this.#tokens[this.#position] ?? "") === text && this.#next() === text;
+  }
+
+  #expect(text: string): void {
+    if (!this.#accept(text)) throw new FormatError(`lacks a "${text}"`);
+  }
+}
+
+function literalElement(quoted: string): Element {
+  const text = quoted.slice(1, -1);
+  if (text === " ") return { kind: "space" };
+  if (text === String.raw`\n` || text === "\n") return { kind: "newline" };
+  if (quoted.length < 2 || !literal.test(text))
+    throw new FormatError(`has ${quoted}, which is no keyword or punctuation`);
+  return { kind: "literal", text };
+}

@@ -1,0 +1,87 @@
+/** From an op's blueprint to what MLIR registers. */
+
+import {
+  fieldsOfKind,
+  inferenceOf,
+  type FieldBlueprint,
+  type OperationBlueprint,
+} from "./blueprint.js";
+import { attributeTest } from "./expressions.js";
+import type { FieldRegistration, OperationRegistration } from "./model.js";
+import { checkDistinct } from "./names.js";
+import { compileFormat } from "./operation-format.js";
+
+/** MLIR keeps an op's properties in at most 255 words, and the addon needs one of them. */
+const mostFields = 254;
+
+/** Throws a `FormatError` for a format that cannot be used, and a `RangeError` for a bad op. */
+export function operationRegistration(given: OperationBlueprint): OperationRegistration {
+  const blueprint = { ...given, fields: [...given.fields, ...sizeAttributes(given)] };
+  check(blueprint);
+  const { fields, links: _links, infers, assemblyFormat, ...rest } = blueprint;
+  const results = fields.filter(({ kind }) => kind === "result");
+  const hasOneResult = results.length === 1 && results[0]?.arity === "single";
+  return {
+    ...rest,
+    fields: fields.map(fieldRegistration),
+    traits: [...new Set([...rest.traits, ...(hasOneResult ? ["OneResult"] : [])])],
+    inference: inferenceOf(blueprint) ?? (infers ? [] : undefined),
+    ...(assemblyFormat !== undefined && compileFormat(blueprint, assemblyFormat)),
+  };
+}
+
+export function fieldRegistration({
+  syntax: _syntax,
+  type: _type,
+  isUnit: _isUnit,
+  ...field
+}: FieldBlueprint): FieldRegistration {
+  return field;
+}
+
+/** MLIR merges constants that have the same attribute and type, so nothing else may set one apart. */
+export function canBeConstant(fields: readonly FieldRegistration[]): boolean {
+  const kinds = fields.map(({ kind, arity }) => (arity === "single" ? kind : arity));
+  return kinds.toSorted().join() === "attribute,result";
+}
+
+function sizeAttributes({
+  fields,
+  operandDivision,
+  resultDivision,
+}: OperationBlueprint): FieldBlueprint[] {
+  const keys = [
+    ...(operandDivision === "segments" ? ["operandSegmentSizes"] : []),
+    ...(resultDivision === "segments" ? ["resultSegmentSizes"] : []),
+    ...fields.flatMap(({ sizesKey }) => sizesKey ?? []),
+  ];
+  const test = attributeTest({ kind: "denseArray", elementType: "i32" });
+  const constraint = { test, summary: "i32 dense array attribute" };
+  return keys.map((key) => ({ key, kind: "attribute", arity: "single", constraint }));
+}
+
+function check({ name, fields, operandDivision, resultDivision }: OperationBlueprint): void {
+  if (fields.length > mostFields)
+    throw new RangeError(`${name} has more than ${mostFields} fields`);
+  checkDistinct(
+    `in ${name}, the field`,
+    fields.map(({ key }) => key).filter((key) => key !== ""),
+  );
+
+  const divisions = {
+    operand: operandDivision,
+    result: resultDivision,
+    region: undefined,
+    successor: undefined,
+  };
+  for (const kind of ["operand", "result", "region", "successor"] as const) {
+    const variable = fieldsOfKind(fields, kind).filter(
+      (index) => fields[index]?.arity !== "single",
+    );
+    if (variable.length > 1 && divisions[kind] === undefined) {
+      throw new RangeError(
+        `${name} has several ${kind}s of variable length, and nothing tells them apart`,
+      );
+    }
+  }
+}

@@ -1,0 +1,183 @@
+/** The traits of an op in a `.td` file, for registration. */
+
+import { isHolder, type FieldModel } from "../model/fields.js";
+import type { OperationModel } from "../model/operations.js";
+import { typeLinks } from "../model/results.js";
+import { hasTrait } from "../model/traits.js";
+import { capitalize, camelCase } from "../naming.js";
+import type { TableGenRecord } from "../records.js";
+import type { FieldBlueprint, Link, OperationBlueprint } from "./blueprint.js";
+import type { Constraint, Effect, EffectName, Expression } from "./model.js";
+import { canBeConstant } from "./operation.js";
+import type { Names } from "./predicates.js";
+import { nativeTraits } from "./traits.js";
+import type { Translator } from "./translator.js";
+
+type Traits = Pick<
+  OperationBlueprint,
+  "traits" | "parents" | "terminator" | "checks" | "effects" | "links"
+>;
+
+const enforced = new Set<string>(Object.values(nativeTraits));
+
+export function traitsOf(
+  op: OperationModel,
+  fields: readonly FieldBlueprint[],
+  translator: Translator,
+  report: (message: string) => void,
+): Traits {
+  const traits: string[] = [];
+  const checks: Constraint[] = [];
+  const parents: string[] = [];
+  let terminator: string | undefined;
+  const names = namesOf(op.fields);
+
+  for (const trait of op.traits) {
+    if (trait.is("PredTrait")) {
+      const summary = trait.string("summary");
+      const { test, isExact } = translator.predicate(trait.record("predicate"), names);
+      if (test !== 1) checks.push({ test, summary });
+      if (!isExact) report(`a constraint needs C++: ${summary}`);
+      continue;
+    }
+    const name = trait.string("cppInterfaceName") || trait.string("trait");
+    const [, template, classes = ""] =
+      /^(HasParent|SingleBlockImplicitTerminator)<(.*)>::Impl$/s.exec(name) ?? [];
+    const operations = classes.split(",").map((cppClass) => translator.operationOfClass(cppClass));
+    if (template !== undefined && operations.every((found) => found !== undefined)) {
+      if (template === "HasParent") parents.push(...operations);
+      else [terminator] = operations;
+    } else if (name === "SymbolOpInterface") {
+      traits.push("Symbol");
+    } else if (enforced.has(name) && (name !== "ConstantLike" || canBeConstant(fields))) {
+      traits.push(name);
+    } else if (!isHandledElsewhere(trait, name, op)) {
+      report(
+        `${trait.is("Interface") ? "interface" : "trait"} ${name.replace(/::(Impl|Trait)$/, "")} needs C++`,
+      );
+    }
+  }
+  return {
+    traits,
+    parents,
+    terminator,
+    checks,
+    effects: effectsOf(op),
+    links: linksOf(op, translator),
+  };
+}
+
+function isHandledElsewhere(
+  trait: TableGenRecord,
+  name: string,
+  { traits }: OperationModel,
+): boolean {
+  if (
+    trait.is("GenInternalTrait") ||
+    /^AttrSized\w+Segments$|^InferTypeOp(Interface|Adaptor)$/.test(name)
+  )
+    return true;
+  if (trait.is("SideEffectsTraitBase")) return trait.is("MemoryEffects");
+  if (name === "RegionKindInterface") return hasTrait(traits, "HasOnlyGraphRegion");
+  return (
+    name === "ConditionallySpeculatable" &&
+    traits.some((other) => other.name.endsWith("SpeculatableImplTrait"))
+  );
+}
+
+function namesOf(fields: readonly FieldModel[]): Omit<Names, "classTest"> {
+  return {
+    field(name) {
+      const index = fields.findIndex(
+        ({ odsName }) =>
+          odsName !== undefined && [odsName, `get${capitalize(camelCase(odsName))}`].includes(name),
+      );
+      const field = fields[index];
+      if (field === undefined || field.kind === "region" || field.kind === "successor")
+        return undefined;
+      if (!isHolder(field)) return ["field", index];
+      // C++ getters unwrap these, and give a default where there is no attribute.
+      const { kind } = field.holds;
+      if (
+        field.kind === "property" ||
+        kind === "float" ||
+        kind === "string" ||
+        (field.constraint.string("defaultValue") !== "" &&
+          field.arity === "optional" &&
+          kind !== "unit" &&
+          !field.defaulted)
+      )
+        return undefined;
+      if (kind === "denseArray") return ["items", ["field", index]];
+      return kind === "integer" || kind === "boolean" || kind === "type"
+        ? ["value", ["field", index]]
+        : ["field", index];
+    },
+    item(kind, position) {
+      const peers = fields.filter((field) => field.kind === kind);
+      const fixed = peers.slice(0, position === undefined ? undefined : position + 1);
+      if (fixed.some(({ arity }) => arity !== "single")) return undefined;
+      if (position === undefined) return peers.length;
+      const field = peers[position];
+      return field && ["field", fields.indexOf(field)];
+    },
+  };
+}
+
+function linksOf(op: OperationModel, translator: Translator): Link[] {
+  const { fields } = op;
+  const typeOf = (field: FieldModel): Expression => {
+    const value: Expression = ["field", fields.indexOf(field)];
+    return isHolder(field) ? [field.holds.kind === "type" ? "value" : "type", value] : value;
+  };
+  const link = (source: FieldModel, target: FieldModel, type: Expression): Link => ({
+    source: fields.indexOf(source),
+    target: fields.indexOf(target),
+    type,
+  });
+
+  const predicates = op.traits.filter((trait) => trait.is("PredTrait"));
+  const links = typeLinks({ fields, traits: predicates }).flatMap(
+    ({ source, target, transformer }) => {
+      const { test, isExact } = translator.expression(transformer);
+      return isExact ? [link(source, target, ["with", typeOf(source), test])] : [];
+    },
+  );
+  const attribute = hasTrait(op.traits, "FirstAttrDerivedResultType")
+    ? fields.find(isHolder)
+    : undefined;
+  const results = fields.filter(({ kind, arity }) => kind === "result" && arity === "single");
+  return attribute
+    ? [...links, ...results.map((result) => link(attribute, result, typeOf(attribute)))]
+    : links;
+}
+
+function effectsOf({ record, traits, fields }: OperationModel): Effect[] | undefined {
+  if (traits.some((trait) => trait.string("cppInterfaceName") === "MemoryEffectOpInterface"))
+    return undefined;
+  const nameOf = (effect: TableGenRecord): EffectName =>
+    effect.string("effect").replace(/.*::/, "") as EffectName;
+  const stated = traits.filter((trait) => trait.is("MemoryEffects"));
+  const onFields = [...record.dag("arguments"), ...record.dag("results")].flatMap(
+    ({ value, name }) => {
+      const field = fields.findIndex(
+        (other) => name !== undefined && other.odsName === name && !isHolder(other),
+      );
+      const effects =
+        typeof value === "string"
+          ? []
+          : value.records("decorators").filter((decorator) => decorator.is("MemoryEffect"));
+      return effects.map((effect): Effect => ({
+        name: nameOf(effect),
+        ...(field >= 0 && { field }),
+      }));
+    },
+  );
+  if (stated.length === 0 && onFields.length === 0) return undefined;
+  return [
+    ...stated
+      .flatMap((trait) => trait.records("effects"))
+      .map((effect) => ({ name: nameOf(effect) })),
+    ...onFields,
+  ];
+}

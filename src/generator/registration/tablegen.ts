@@ -1,0 +1,99 @@
+/** What MLIR registers for a dialect in a `.td` file, and all in that file that it cannot. */
+
+import type { DialectModel } from "../model/dialects.js";
+import type { OperationModel } from "../model/operations.js";
+import { hasTrait } from "../model/traits.js";
+import { inferenceOf, type OperationBlueprint } from "./blueprint.js";
+import type { DialectRegistration, OperationRegistration } from "./model.js";
+import { FormatError } from "./operation-format.js";
+import { operationRegistration } from "./operation.js";
+import { fieldBlueprint, strippedName } from "./tablegen-fields.js";
+import { parametricsOf } from "./tablegen-parametrics.js";
+import { traitsOf } from "./tablegen-traits.js";
+import { Translator, type Gap } from "./translator.js";
+
+/** The flags by which a record promises C++, with what that leaves undone. */
+const dialectCode = {
+  hasOperationAttrVerify: "its verifier of attributes on ops is C++",
+  hasRegionArgAttrVerify: "its verifier of attributes on arguments is C++",
+  hasRegionResultAttrVerify: "its verifier of attributes on results is C++",
+  hasCanonicalizer: "its canonicalization patterns are C++",
+};
+
+const operationCode = {
+  hasVerifier: "its verifier is C++; a verify hook can stand for it",
+  hasRegionVerifier: "its region verifier is C++; a verify hook can stand for it",
+  hasFolder: "its folder is C++; a fold hook can stand for it",
+  hasCanonicalizer: "its canonicalization patterns are C++; a canonicalize hook can stand for them",
+  hasCanonicalizeMethod: "its canonicalization is C++; a canonicalize hook can stand for it",
+  hasCustomAssemblyFormat: "its format is C++, so it has the generic form",
+};
+
+export function translateDialect(dialect: DialectModel): {
+  registration: DialectRegistration;
+  gaps: readonly Gap[];
+} {
+  const translator = new Translator(dialect);
+  const { name, record } = dialect;
+  for (const [flag, message] of Object.entries(dialectCode))
+    if (record.flag(flag)) translator.reporter(name, record)(message);
+  const parametrics = parametricsOf(translator);
+  const operations = dialect.operations.map((op) => translateOperation(op, translator));
+  return { registration: { name, parametrics, operations }, gaps: translator.gaps };
+}
+
+function translateOperation(op: OperationModel, translator: Translator): OperationRegistration {
+  const { name, record, operandDivision, resultDivision } = op;
+  const report = translator.reporter(name, record);
+  const fields = op.fields.map((field) => fieldBlueprint(field, translator, report));
+  const blueprint: OperationBlueprint = {
+    name,
+    fields,
+    operandDivision,
+    resultDivision,
+    ...traitsOf(op, fields, translator, report),
+    infers: op.infers === true,
+  };
+  const isConstant = blueprint.traits.includes("ConstantLike");
+  for (const [flag, message] of Object.entries(operationCode)) {
+    if (record.flag(flag) && !(flag === "hasFolder" && isConstant)) report(message);
+  }
+  if (
+    (op.infers || hasTrait(op.traits, "InferTypeOpInterface")) &&
+    inferenceOf(blueprint) === undefined
+  ) {
+    report("its type inference is C++; an inferResults hook can stand for it");
+  }
+
+  const assemblyFormat = record.string("assemblyFormat");
+  if (assemblyFormat === "") return operationRegistration(blueprint);
+  try {
+    const registration = operationRegistration({ ...blueprint, assemblyFormat });
+    for (const spelling of namesWrittenInFull(op, translator))
+      report(`its format writes ${spelling} with that name, which only C++ can leave out`);
+    return registration;
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    report(`its format ${error.message}, so it has the generic form`);
+    return operationRegistration(blueprint);
+  }
+}
+
+function namesWrittenInFull(
+  { fields, record }: OperationModel,
+  translator: Translator,
+): Set<string> {
+  const plain = record
+    .text("assemblyFormat")
+    .replaceAll(/(qualified|functional-type)\([^)]*\)/g, "");
+  const names = fields.flatMap((field) => {
+    const variable =
+      field.kind === "attribute"
+        ? String.raw`\$${field.odsName}\b`
+        : String.raw`type\(\$${field.odsName}\)`;
+    return field.arity !== "variadic" && new RegExp(variable).test(plain)
+      ? (strippedName(field, translator) ?? [])
+      : [];
+  });
+  return new Set(names.filter((name) => !translator.shortenable.has(name)));
+}

@@ -1,0 +1,97 @@
+/** What the ops, types and attributes of one `.td` dialect share while they are translated. */
+
+import { attributeModel } from "../model/attributes.js";
+import type { DialectModel } from "../model/dialects.js";
+import { operationName } from "../model/operations.js";
+import { definitionOf, refersTo, type TableGenRecord } from "../records.js";
+import { attributeTest, builtinClassTest, isKind, self } from "./expressions.js";
+import type { Expression } from "./model.js";
+import { cppOf, translatePredicate, type Names, type Translation } from "./predicates.js";
+
+/** Something in a `.td` file that needs C++, and so is not enforced. */
+export interface Gap {
+  /** The op, type or attribute. */
+  readonly subject: string;
+  /** Where it is defined, as `File.td:line`. */
+  readonly position: string;
+  readonly message: string;
+}
+
+/** Ops that a file may name without including their definitions. */
+const commonOperations = [
+  ["::mlir::ModuleOp", "builtin.module"],
+  ["::mlir::func::FuncOp", "func.func"],
+] as const;
+
+export class Translator {
+  readonly dialect: DialectModel;
+  readonly gaps: Gap[] = [];
+  /** The types and attributes, with their sigils, whose names a format may leave out. */
+  readonly shortenable = new Set<string>();
+
+  constructor(dialect: DialectModel) {
+    this.dialect = dialect;
+  }
+
+  /** Gives the function that records a gap in `subject`. */
+  reporter(subject: string, record: TableGenRecord): (message: string) => void {
+    return (message) => void this.gaps.push({ subject, position: record.position, message });
+  }
+
+  predicate(
+    predicate: TableGenRecord | undefined,
+    names: Omit<Names, "classTest"> = {},
+  ): Translation {
+    return this.expression(predicate ? cppOf(predicate) : "true", names);
+  }
+
+  expression(cpp: string, names: Omit<Names, "classTest"> = {}): Translation {
+    return translatePredicate(cpp, { ...names, classTest: (cppClass) => this.classTest(cppClass) });
+  }
+
+  /** The `TypeDef` or `AttrDef` of a C++ class that is not builtin. */
+  definition(cppClass: string): TableGenRecord | undefined {
+    const { record } = this.dialect;
+    if (cppClass === "" || builtinClassTest(cppClass) !== undefined) return undefined;
+    return definitionOf(record.dump, cppClass, record.string("cppNamespace"));
+  }
+
+  classTest(cppClass: string): Expression | undefined {
+    const definition = this.definition(cppClass);
+    if (definition !== undefined) {
+      const isOwn = definition.record("dialect") === this.dialect.record;
+      return isKind(
+        self,
+        isOwn
+          ? spellingOf(definition).slice(1)
+          : definition.string("typeName") || definition.string("attrName"),
+      );
+    }
+    const enums = this.dialect.record.dump.instancesOf("EnumAttrInfo");
+    const info = enums.find(
+      (candidate) =>
+        candidate.flag("genSpecializedAttr") && refersTo(cppClass, candidate.string("storageType")),
+    );
+    return builtinClassTest(cppClass) ?? (info && attributeTest(attributeModel(info)));
+  }
+
+  /** The name of the op that has this C++ class. */
+  operationOfClass(cppClass: string): string | undefined {
+    const { record } = this.dialect;
+    const candidates = record.dump
+      .instancesOf("Op")
+      .filter((op) =>
+        refersTo(cppClass, `${op.string("cppNamespace")}::${op.name.replace(/^[^_]*_(?=.)/, "")}`),
+      );
+    const op =
+      candidates.find((candidate) => candidate.record("opDialect") === record) ?? candidates[0];
+    return op
+      ? operationName(op)
+      : commonOperations.find(([known]) => refersTo(cppClass, known))?.[1];
+  }
+}
+
+/** How a type or attribute begins: `!toy.array`. */
+export function spellingOf(definition: TableGenRecord): string {
+  return `${definition.is("TypeDef") ? "!" : "#"}${definition.record("dialect").string("name")}.${definition.string("mnemonic")}`;
+}

@@ -1,0 +1,39 @@
+import { addonAs } from "./addon.js";
+
+/** Gives what is wrong with the op, if anything is. */
+export type VerifyCallback = () => string | undefined;
+/** Takes the constant of each operand, or 0. */
+export type FoldCallback = (constants: number[]) => void;
+/** Takes the operand types and the attribute, or 0, of each field. */
+export type InferCallback = (types: number[][], attributes: number[]) => number[] | undefined;
+
+/** native/custom. Models are those of src/generator/registration, with ids for their constants. */
+interface DialectsExports {
+  checkDialectName(context: number, name: string): void;
+  addDialect(context: number, name: string): void;
+  addParametric(
+    context: number,
+    isType: boolean,
+    name: string,
+    fields: readonly object[],
+    format: readonly object[],
+  ): void;
+  addOperation(
+    context: number,
+    model: object,
+    verify?: VerifyCallback,
+    fold?: FoldCallback,
+    infer?: InferCallback,
+  ): void;
+  enterHook(context: number): [forest: number, op: number] | undefined;
+  leaveHook(
+    forest: number,
+    values: readonly (number | undefined)[],
+    attributes: readonly (number | undefined)[],
+  ): void;
+  loadIrdl(forest: number, module: number): boolean;
+  dialectsOfPlugin(path: string): string[];
+  addPlugin(context: number, path: string): void;
+}
+
+export const native: DialectsExports = addonAs<DialectsExports>();

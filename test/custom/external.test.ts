@@ -1,0 +1,134 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { defineDialect, loadDialectPlugin, loadIrdl, MlirError, Module } from "mlir-ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { temporaryFolder } from "../support/child.js";
+import { find, testContext } from "../support/ir.js";
+import {
+  compileAgainstMlir,
+  corpusFiles,
+  corpusFolder,
+  libraryFolder,
+} from "../support/upstream.js";
+import { contextWith, namesAfter } from "./support.js";
+
+const folder = temporaryFolder();
+afterAll(() => folder[Symbol.dispose]());
+
+describe("IRDL", () => {
+  const definition = `irdl.dialect @units {
+    irdl.type @meters {
+      %float = irdl.is f32
+      irdl.parameters(number: %float)
+    }
+    irdl.operation @double {
+      %length = irdl.base @units::@meters
+      irdl.operands(input: %length)
+      irdl.results(output: %length)
+    }
+  }`;
+  const use = (type: string) =>
+    `func.func @f(%x: ${type}) { "units.double"(%x) : (${type}) -> ${type} \n return }`;
+
+  test("gives ops and types that are verified, and outlive the module", () => {
+    const context = testContext();
+    {
+      using module = Module.parse(context, definition);
+      expect(loadIrdl(module)).toEqual(["units"]);
+    }
+    const module = Module.parse(context, use("!units.meters<f32>"));
+    expect(find(module, "units.double").isRegistered).toBe(true);
+    expect(Module.parse(context, module.toBytecode()).toString()).toBe(module.toString());
+    expect(() => Module.parse(context, use("f32"))).toThrow("expected base type 'units.meters'");
+    expect(() => context.type("!units.meters<i1>")).toThrow("expected 'f32'");
+  });
+
+  test("may be repeated, but a name that is taken is refused", () => {
+    const context = testContext();
+    loadIrdl(Module.parse(context, definition));
+    expect(loadIrdl(Module.parse(context, definition))).toEqual(["units"]);
+    for (const name of ["units", "arith"]) {
+      expect(() => loadIrdl(Module.parse(context, `irdl.dialect @${name} {}`))).toThrow(
+        "another dialect of that name",
+      );
+    }
+  });
+
+  test("may refer to a dialect that was loaded before it", () => {
+    const context = contextWith(defineDialect("mine", { types: { unit: {} } }));
+    const text =
+      'irdl.dialect @d { irdl.operation @op { %0 = irdl.base "!mine.unit" \n irdl.results(r: %0) } }';
+    loadIrdl(Module.parse(context, text));
+    expect(Module.parse(context, '"d.op"() : () -> !mine.unit').isValid).toBe(true);
+  });
+
+  test("that cannot be loaded leaves the name free", () => {
+    const context = testContext();
+    const broken = definition.replace("@units::@meters", '"!builtin.nothing"');
+    expect(() => loadIrdl(Module.parse(context, broken))).toThrow(
+      "no registered type with name !builtin.nothing",
+    );
+    expect(loadIrdl(Module.parse(context, definition))).toEqual(["units"]);
+    expect(() => loadIrdl(Module.empty(context))).toThrow("holds no irdl.dialect");
+  });
+
+  test.skipIf(!corpusFolder)("from upstream's tests loads, or is refused with a reason", () => {
+    const files = corpusFiles("valid").filter((file) => file.endsWith(".irdl.mlir"));
+    const outcomes = files.flatMap((file) =>
+      readFileSync(file, "utf8")
+        .split(/^\/\/ -----$/m)
+        .map((chunk) => {
+          try {
+            return loadIrdl(Module.parse(testContext({ allowUnregisteredDialects: true }), chunk))
+              .length;
+          } catch (error) {
+            expect(error).toBeInstanceOf(MlirError);
+            return 0;
+          }
+        }),
+    );
+    expect(outcomes.filter((count) => count > 0).length).toBeGreaterThanOrEqual(4);
+  });
+});
+
+describe("a plugin in C++", () => {
+  const plugin = join(folder.path, "tiny.so");
+  beforeAll(
+    () =>
+      compileAgainstMlir(fileURLToPath(new URL("plugin.cpp", import.meta.url)), plugin, [
+        "-shared",
+      ]),
+    600_000,
+  );
+  const text = `func.func @f(%x: i32, %y: i32) {
+    %a = "tiny.mix"(%x, %y) : (i32, i32) -> i32
+    %b = "tiny.mix"(%y, %x) : (i32, i32) -> i32
+    %unused = "tiny.mix"(%x, %x) : (i32, i32) -> i32
+    "tiny.stop"(%a, %b) : (i32, i32) -> ()
+  }`;
+
+  test("loads, twice and into two contexts, and a pass sees its traits", () => {
+    for (const context of [testContext(), testContext()]) {
+      expect([loadDialectPlugin(context, plugin), loadDialectPlugin(context, plugin)]).toEqual([
+        ["tiny"],
+        ["tiny"],
+      ]);
+      expect(namesAfter(context, "cse", text)).toEqual(["func.func", "tiny.mix", "tiny.stop"]);
+      expect(find(Module.parse(context, text), "tiny.stop").hasTrait("Terminator")).toBe(true);
+      expect(() => Module.parse(context, '"tiny.mix"() : () -> i1')).toThrow("expected 2 operands");
+    }
+  });
+
+  test("is refused if its name is taken, or if it is none", () => {
+    const context = contextWith(defineDialect("tiny", {}));
+    expect(() => loadDialectPlugin(context, plugin)).toThrow("another dialect of that name");
+    expect(() => loadDialectPlugin(context, "missing.so")).toThrow("missing.so");
+    expect(() => loadDialectPlugin(context, folder.write("text.so", "text"))).toThrow(
+      "cannot load the dialect plugin",
+    );
+    expect(() =>
+      loadDialectPlugin(context, join(libraryFolder, "libmlir_runner_utils.so.22.1")),
+    ).toThrow("is no dialect plugin");
+  });
+});

@@ -1,0 +1,38 @@
+// A dialect plugin as one would build it for mlir-opt.
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+
+using namespace mlir;
+
+namespace tiny {
+
+struct MixOp : Op<MixOp, OpTrait::OneResult, OpTrait::NOperands<2>::Impl, OpTrait::IsCommutative,
+                  MemoryEffectOpInterface::Trait> {
+  using Op::Op;
+  static StringRef getOperationName() { return "tiny.mix"; }
+  static ArrayRef<StringRef> getAttributeNames() { return {}; }
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+};
+
+struct StopOp : Op<StopOp, OpTrait::ZeroResults, OpTrait::IsTerminator> {
+  using Op::Op;
+  static StringRef getOperationName() { return "tiny.stop"; }
+  static ArrayRef<StringRef> getAttributeNames() { return {}; }
+};
+
+struct TinyDialect : Dialect {
+  explicit TinyDialect(MLIRContext *context)
+      : Dialect(getDialectNamespace(), context, TypeID::get<TinyDialect>()) {
+    addOperations<MixOp, StopOp>();
+  }
+  static StringRef getDialectNamespace() { return "tiny"; }
+};
+
+} // namespace tiny
+
+extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
+  return {MLIR_PLUGIN_API_VERSION, "Tiny", "1",
+          [](DialectRegistry *registry) { registry->insert<tiny::TinyDialect>(); }};
+}
