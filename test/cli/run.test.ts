@@ -97,7 +97,12 @@ describe.skipIf(!corpusFolder)("upstream's programs", () => {
     ]);
   });
 
+  const corrections: Record<string, { stdout: string }> = {
+    // It sums a symmetric matrix, of which upstream's reader leaves one triangle out.
+    "SparseTensor-sparse_sum.mlir": { stdout: "30.2\n" },
+  };
+
   test.for(programs)("$file, with the default lowering", (program) => {
-    expectOutput(program, []);
+    expectOutput({ ...program, ...corrections[program.file] }, []);
   });
 });

@@ -3,6 +3,7 @@ import { ArrayAttribute, DictionaryAttribute } from "../../ir/attributes/index.j
 import { ExecutionError } from "../../ir/errors.js";
 import type { Module } from "../../ir/module.js";
 import type { Operation } from "../../ir/operation.js";
+import type { Type } from "../../ir/type.js";
 import { TensorType } from "../../ir/types/index.js";
 import { operationsWithin } from "../../ir/walk.js";
 import type { Signature } from "../calling/convention.js";
@@ -14,6 +15,8 @@ import {
   importServer,
 } from "../calling/imported-function.js";
 import { isSystemSymbol } from "../linking.js";
+import { copyingWrittenArguments } from "../sparse/convention.js";
+import { isSparseType } from "../sparse/types.js";
 import {
   bodyOf,
   functionsOf,
@@ -82,8 +85,12 @@ export class Boundary implements Host {
 
   #addExport(fn: Operation, name: string): void {
     try {
-      this.#exports.push(crossing(fn, name));
-      protectTensorArguments(fn);
+      const exported = crossing(fn, name);
+      this.#exports.push({
+        ...exported,
+        signature: copyingWrittenArguments(fn, exported.signature),
+      });
+      protectTensorArguments(fn, (type) => isTensor(type) && !isSparseType(type));
     } catch (error) {
       // Other functions may still call it.
       if (!(error instanceof ExecutionError)) throw error;
@@ -147,21 +154,25 @@ function makeInternal(fn: Operation): void {
 }
 
 /** Bufferization would otherwise compute in the caller's tensors. */
-export function protectTensorArguments(fn: Operation): void {
-  markTensorArguments(fn, "bufferization.writable", "false");
+export function protectTensorArguments(fn: Operation, applies = isTensor): void {
+  markTensorArguments(fn, "bufferization.writable", "false", applies);
 }
 
-function markTensorArguments(fn: Operation, key: string, value: string): void {
+function isTensor(type: Type): boolean {
+  return type instanceof TensorType;
+}
+
+function markTensorArguments(fn: Operation, key: string, value: string, applies = isTensor): void {
   const { context } = fn;
   const { inputs } = typesOf(fn);
-  if (!inputs.some((type) => type instanceof TensorType)) return;
+  if (!inputs.some(applies)) return;
   context.loadDialect("bufferization");
   const existing = (fn.attributes.get("arg_attrs") as ArrayAttribute | undefined)?.value as
     | DictionaryAttribute[]
     | undefined;
   const marked = inputs.map((type, i) => {
     const attributes = new Map(existing?.[i]!.value);
-    if (type instanceof TensorType) attributes.set(key, context.attribute(value));
+    if (applies(type)) attributes.set(key, context.attribute(value));
     return DictionaryAttribute.get(context, attributes);
   });
   fn.attributes.set("arg_attrs", ArrayAttribute.get(context, marked));

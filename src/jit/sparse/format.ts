@@ -74,21 +74,24 @@ export function arrayElements(format: Format): Element[] {
 }
 
 /** `what` names the tensor in errors. */
-export function levelSizesOf(
+export function expectWholeBlocks(
   levels: readonly LevelMap[],
   shape: readonly number[],
   what: string,
-): number[] {
-  return levels.map(({ dimension, block }) => {
+): void {
+  for (const { dimension, block } of levels) {
     const size = shape[dimension]!;
-    if (!block) return size;
-    if (size % block.size !== 0) {
-      throw new RangeError(
-        `dimension ${dimension} of ${what} must be a multiple of its block size ${block.size}, but is ${size}`,
-      );
-    }
-    return block.operator === "mod" ? block.size : size / block.size;
-  });
+    if (!block || size % block.size === 0) continue;
+    throw new RangeError(
+      `dimension ${dimension} of ${what} must be a multiple of its block size ${block.size}, but is ${size}`,
+    );
+  }
+}
+
+export function levelSizesOf(levels: readonly LevelMap[], shape: readonly number[]): number[] {
+  return levels.map(({ dimension, block }) =>
+    block?.operator === "mod" ? block.size : shape[dimension]! / (block?.size ?? 1),
+  );
 }
 
 export function shapeOf(levels: readonly LevelMap[], levelSizes: readonly number[]): number[] {

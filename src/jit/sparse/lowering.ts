@@ -5,25 +5,29 @@ import type { ImportFunction } from "../calling/imported-function.js";
 import { symbolName } from "../lowering/functions.js";
 import type { Host, Lowering } from "../lowering/lowering.js";
 import { appendText } from "../lowering/templates.js";
+import { packedTensor } from "./convention.js";
+import { bufferizeWithCopies } from "./copies.js";
 import { asExecutionError, loadTensor, saveTensor } from "./file-ops.js";
-import { formatKey } from "./format.js";
 import { pack } from "./pack.js";
+import { vectorizeRowSums } from "./row-sums.js";
 import { SparseTensor } from "./sparse-tensor.js";
 import { type SparseType, sparseFormOf } from "./types.js";
 
 /** Sparse tensors become plain buffers and loops, with no runtime library. */
 export function sparsify(lowering: Lowering): void {
   if (lowering.host) importFileOps(lowering, lowering.host);
-  lowering.run(
+  // One run, since only the later passes load dialects that the earlier ones build ops of.
+  bufferizeWithCopies(lowering, [
     "func.func(linalg-generalize-named-ops)",
     "pre-sparsification-rewrite",
-    // The next pass does this too, but only after it has decided on copies, and then it crashes on
-    // the copy of a permuted tensor with dynamic sizes.
+    // The next pass does this too, but only after it has decided on copies of mapped tensors.
     "sparse-reinterpret-map",
     "sparsification-and-bufferization",
     "sparse-storage-specifier-to-llvm",
-    "canonicalize",
-  );
+  ]);
+  lowering.run("canonicalize");
+  const { optimize, checked, strictFloats } = lowering.settings;
+  if (optimize && !checked && !strictFloats) vectorizeRowSums(lowering);
 }
 
 /** Makes each `sparse_tensor.new` and `sparse_tensor.out` one call into JavaScript. */
@@ -57,7 +61,7 @@ function readerFor(op: Operation): ImportFunction {
   return (path: string | undefined) => {
     const entries = loadTensor(path, { shape, elementType: format.elementType });
     try {
-      return SparseTensor.packedAs(pack(entries, format, path!), format, formatKey(format));
+      return packedTensor(pack(entries, format, path!), format);
     } catch (error) {
       throw asExecutionError(error);
     }

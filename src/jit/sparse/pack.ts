@@ -7,6 +7,7 @@ import {
   type Format,
   type Packed,
   type Run,
+  expectWholeBlocks,
   levelSizesOf,
   overheadElement,
   runsOf,
@@ -27,7 +28,8 @@ interface Nodes {
 
 /** Packs normalized entries. `what` names the tensor in errors. */
 export function pack(entries: Entries, format: Format, what: string): Packed {
-  const levelSizes = levelSizesOf(format.levels, entries.shape, what);
+  expectWholeBlocks(format.levels, entries.shape, what);
+  const levelSizes = levelSizesOf(format.levels, entries.shape);
   const unsorted = toLevelColumns(format.levels, entries.columns);
   const order = sortedOrder(unsorted);
   const nodes: Nodes = { count: 1, ofEntry: new Uint32Array(order.length) };

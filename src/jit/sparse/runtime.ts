@@ -4,7 +4,7 @@ import { type TypedArray, addressOf, readMemory, readString, writeMemory } from 
 import { type ElementType, decodeValues, elementTypeNamed, encodeValues } from "./element-type.js";
 import { type Entries, normalize } from "./entries.js";
 import { asExecutionError, loadTensor, saveTensor } from "./file-ops.js";
-import { type Level, type LevelMap, toLevelColumns } from "./format.js";
+import { type Level, type LevelMap, expectWholeBlocks, toLevelColumns } from "./format.js";
 import { fromIntegerArray, toIntegerArray } from "./integer-arrays.js";
 import { interleave, narrow, pack } from "./pack.js";
 import { gatherColumn, sortedOrder } from "./sort.js";
@@ -100,6 +100,7 @@ function inLevelOrder(
   maps: readonly LevelMap[],
   bits: number,
 ): { coordinates: TypedArray; values: TypedArray } {
+  expectWholeBlocks(maps, entries.shape, path);
   const columns = toLevelColumns(maps, entries.columns);
   const order = sortedOrder(columns);
   const coordinates = interleave(columns.map((column) => gatherColumn(column, order)));

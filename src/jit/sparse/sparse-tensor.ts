@@ -1,8 +1,9 @@
 import { expectString } from "../../ir/arguments.js";
+import { INSPECT } from "../../ir/keys.js";
 import { type Entries, normalize, shapeText } from "./entries.js";
 import { readTensorFile } from "./files/read.js";
 import { writeTensorFile } from "./files/write.js";
-import { type Format, type Packed, shapeOf } from "./format.js";
+import type { Packed } from "./format.js";
 import {
   type CooArrays,
   type CsrArrays,
@@ -11,8 +12,6 @@ import {
   givenCsr,
   givenEntries,
 } from "./given.js";
-import { pack } from "./pack.js";
-import { unpack } from "./unpack.js";
 import { type SparseValue, valueAt, valueCount } from "./values.js";
 
 /** The type of a value, rather than the literals that it was written with. */
@@ -110,6 +109,11 @@ export class SparseTensor<Value extends SparseValue = number> {
     return `SparseTensor(${shapeText(this.shape)}, ${count} ${count === 1 ? "entry" : "entries"})`;
   }
 
+  /** @internal */
+  [INSPECT](): string {
+    return this.toString();
+  }
+
   #entries(): Entries {
     if (typeof this.#content === "function") this.#content = this.#content();
     return this.#content;
@@ -120,19 +124,14 @@ export class SparseTensor<Value extends SparseValue = number> {
     return new SparseTensor(entries.shape, normalize(entries));
   }
 
-  /** @internal `key` identifies the format, here and in `packingOf`. */
-  static packedAs(packed: Packed, format: Format, key: string): SparseTensor<SparseValue> {
-    const shape = shapeOf(format.levels, packed.levelSizes);
-    const tensor = new SparseTensor<SparseValue>(shape, () => unpack(packed, format));
-    tensor.#packings.set(key, packed);
-    return tensor;
+  /** @internal `list` gives normalized entries. */
+  static deferring(shape: readonly number[], list: () => Entries): SparseTensor {
+    return new SparseTensor(shape, list);
   }
 
-  /** @internal The arrays are shared by all calls, and must not be written to. */
-  static packingOf(tensor: SparseTensor, format: Format, key: string, what: string): Packed {
-    let packed = tensor.#packings.get(key);
-    if (!packed) tensor.#packings.set(key, (packed = pack(tensor.#entries(), format, what)));
-    return packed;
+  /** @internal By the key of their format. All calls share the arrays, so none may write to them. */
+  static packingsOf(tensor: SparseTensor): Map<string, Packed> {
+    return tensor.#packings;
   }
 
   /** @internal */

@@ -8,14 +8,14 @@ import type { Format, Level } from "./format.js";
 
 export type SparseType = RankedTensorType & { readonly encoding: EncodingAttribute };
 
+export function isSparseType(type: Type): type is SparseType {
+  return type instanceof RankedTensorType && type.encoding instanceof EncodingAttribute;
+}
+
 /** What JavaScript needs to know of a sparse tensor type. A dynamic size is `undefined`. */
 export interface SparseForm {
   readonly shape: readonly (number | undefined)[];
   readonly format: Format;
-}
-
-export function isSparseType(type: Type): type is SparseType {
-  return type instanceof RankedTensorType && type.encoding instanceof EncodingAttribute;
 }
 
 /** Throws an `ExecutionError` about `what` if a `SparseTensor` cannot have the type. */
