@@ -69,6 +69,17 @@ void *withHugePages(void *block, size_t size) {
   return block;
 }
 
+/// The garbage collector frees results in bursts. glibc then returns their pages to the system, and
+/// faulting them in again takes longer than a kernel does. But it keeps up to twice the largest
+/// block that it has unmapped, if that was under 32 MB.
+void keepFreedPages() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    void *volatile block = ::malloc(31 << 20);
+    ::free(block);
+  });
+}
+
 void *track(void *block, size_t size) {
   if (!current)
     return block;
@@ -103,6 +114,8 @@ void free(void *block) {
 void abort() { failInvocation("compiled code called abort"); }
 
 void *allocateResult(int64_t index, size_t size) {
+  if (size >= 128 << 10)
+    keepFreedPages();
   void *buffer = current ? current->resultBuffer(index, size) : nullptr;
   return buffer ? withHugePages(buffer, size) : malloc(size);
 }

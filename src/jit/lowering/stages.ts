@@ -1,12 +1,10 @@
 // The default lowering: from any mix of the usual dialects to the LLVM dialect.
-import { createRequire } from "node:module";
-import type { Operation } from "../../ir/operation.js";
 import { TensorType } from "../../ir/types/index.js";
 import { applyTransformScript } from "../../transform/index.js";
 import { sparsify } from "../sparse/lowering.js";
 import { isSparseType } from "../sparse/types.js";
 import { BASELINE_HOST, detectHost } from "../schedules/host.js";
-import type * as schedules from "../schedules/index.js";
+import { scheduleKernels } from "../schedules/index.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
 import { fillGaps, fillTensorGaps } from "./gaps.js";
@@ -106,16 +104,8 @@ function bufferize(lowering: Lowering): void {
   );
 }
 
-function schedule(lowering: Lowering): void {
-  const isSparsified = (loop: Operation): boolean => loop.attributes.has("Emitted from");
-  if (!lowering.has("linalg.") && !lowering.find("scf.for").some(isSparsified)) return;
-  // Loaded on first use: with the dialects that they stand on, they would slow every start.
-  const { scheduleKernels }: typeof schedules = createRequire(import.meta.url)(
-    "../schedules/index.js",
-  );
-  const { threads, strictFloats, portable } = lowering.settings;
-  const host = portable ? BASELINE_HOST : detectHost();
-  scheduleKernels(lowering.module, { host, threads, strictFloats });
+function schedule({ module, settings: { threads, strictFloats, portable } }: Lowering): void {
+  scheduleKernels(module, { host: portable ? BASELINE_HOST : detectHost(), threads, strictFloats });
 }
 
 function lowerToLoops(lowering: Lowering): void {
