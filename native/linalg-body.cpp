@@ -23,7 +23,8 @@ static std::unique_ptr<Block> buildBody(linalg::LinalgOp op, unsigned spareCount
   complaint.clear();
   Silence silence(op.getContext(), &complaint);
   (void)survive(op.getLoc(), "building the body", [&] {
-    auto builder = ImplicitLocOpBuilder::atBlockEnd(op.getLoc(), body.get());
+    ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
+    builder.setInsertionPointToEnd(body.get());
     op.getRegionBuilder()(builder, *body, op->getAttrs(), [&] { return emitError(op.getLoc()); });
     return success();
   });
