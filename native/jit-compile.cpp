@@ -98,7 +98,8 @@ static napi_value emitObject(Call &call, Forest &forest, Operation *root, LLVMCo
   registerAllToLLVMIRTranslations(translations);
   forest.context.mlir.appendDialectRegistry(translations);
 
-  auto *compilation = new Compilation{hostMachine(level, anyCpu)};
+  // The fastest instruction selector fails on some vectors of booleans.
+  auto *compilation = new Compilation{hostMachine(std::max(level, LLVMCodeGenLevelLess), anyCpu)};
   std::unique_ptr<Compilation> finished;
   // LLVM calls it fatal when this processor cannot do what the IR asks for.
   LogicalResult result = survive(root->getLoc(), "generating machine code", [&] {

@@ -3,10 +3,13 @@ import { Module } from "../ir/module.js";
 import { requireValid } from "../ir/verification.js";
 import { native } from "../native/jit.js";
 import type { Entry } from "./calling/call.js";
+import { compiledFunction } from "./calling/compiled-function.js";
+import type { Signature } from "./calling/convention.js";
 import { Executable } from "./calling/executable.js";
 import { isRunnerLibrary, link, openLibrary } from "./linking.js";
 import { Boundary, protectTensorArguments } from "./lowering/boundary.js";
 import { insertChecks } from "./lowering/checks.js";
+import { wrapConstructors } from "./lowering/constructors.js";
 import { bodyOf, functionsOf, isPublic } from "./lowering/functions.js";
 import { emitObject, requireLowered, throwFromAssertions } from "./lowering/lowered.js";
 import { type Host, Lowering } from "./lowering/lowering.js";
@@ -27,20 +30,24 @@ export function compile(module: Module, options: CompileOptions = {}): Program {
   replaceSparseFileFunctions(lowered, boundary);
   boundary.attach(lowered);
   throwFromAssertions(lowered);
+  const constructors = wrapConstructors(lowered);
 
   const code = link(emitObject(lowered, { ...settings, writableConstants: true }), libraries);
   const executable = new Executable(code, boundary.servers, retainsMemory);
+  const entryAt = (wrapper: string, name: string, signature: Signature): Entry => ({
+    ...signature,
+    name,
+    executable,
+    address: native.findCodeSymbol(code, wrapper),
+  });
+  if (constructors)
+    compiledFunction(entryAt(constructors, "constructors", { inputs: [], results: [] }))();
   const entries = new Map<string, Entry | string>();
-  for (const [name, entry] of boundary.wrappers) {
-    if (typeof entry === "string") entries.set(name, entry);
-    else
-      entries.set(name, {
-        ...entry.signature,
-        name,
-        executable,
-        address: native.findCodeSymbol(code, entry.wrapper),
-      });
-  }
+  for (const [name, entry] of boundary.wrappers)
+    entries.set(
+      name,
+      typeof entry === "string" ? entry : entryAt(entry.wrapper, name, entry.signature),
+    );
   return Program.create(executable, entries);
 }
 

@@ -121,6 +121,25 @@ describe("checked", () => {
     expect(() => cast(count(3))).toThrow(/^test.mlir:2:6: size mismatch/);
   });
 
+  test("under a pipeline", () => {
+    const f = functionOf(
+      `func.func @f(%a: tensor<?xi32>, %b: tensor<?xi32>, %i: index, %x: i32) -> vector<2xi32> {
+        %q = arith.divsi %a, %b : tensor<?xi32>
+        %v = vector.transfer_read %q[%i], %x {in_bounds = [true]} : tensor<?xi32>, vector<2xi32>
+        return %v : vector<2xi32>
+      }`,
+      {
+        checked: true,
+        pipeline: `convert-elementwise-to-linalg,one-shot-bufferize{bufferize-function-boundaries},
+          convert-linalg-to-loops,convert-scf-to-cf,convert-vector-to-llvm,convert-to-llvm`,
+      },
+    );
+    const [a, b] = [new Int32Array([8, 6]), new Int32Array([2, 3])];
+    expect(f(a, b, 0, 0)).toEqual(new Int32Array([4, 2]));
+    expect(() => f(a, b, 1, 0)).toThrow("test.mlir:3:14: out-of-bounds access");
+    expect(() => f(a, new Int32Array(2), 0, 0)).toThrow("test.mlir:2:14: division by zero");
+  });
+
   test("softmax into an output that is too small", () => {
     const f = functionOf(
       `func.func @f(%a: memref<?xf32>, %b: memref<?xf32>) {

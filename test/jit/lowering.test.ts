@@ -220,6 +220,26 @@ test("a function that returns a view of its argument is not made to copy", () =>
   expect(data).toEqual(floats(5, 5));
 });
 
+test("a long loop over vector transfers does not fill the stack", () => {
+  const f = functionOf(
+    `func.func @f(%m: memref<?x?xf32>, %n: index, %x: f32) {
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %step = vector.broadcast %x : f32 to vector<2x16xf32>
+      scf.for %i = %zero to %n step %one {
+        %v = vector.transfer_read %m[%zero, %zero], %x : memref<?x?xf32>, vector<2x16xf32>
+        %w = arith.addf %v, %step : vector<2x16xf32>
+        vector.transfer_write %w, %m[%zero, %zero] : vector<2x16xf32>, memref<?x?xf32>
+      }
+      return
+    }`,
+    { optimize: false },
+  );
+  const data = floats(0, 1);
+  f({ data, shape: [1, 2] }, 200_000, 1);
+  expect(data).toEqual(floats(200_000, 200_001));
+});
+
 test("an op that cannot be lowered is named, with its location", () => {
   const text = `func.func @f() -> index {
     %id = gpu.thread_id x

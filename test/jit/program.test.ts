@@ -67,6 +67,18 @@ describe("compile", () => {
     expect(() => compile(module)).toThrow(VerificationError);
   });
 
+  test("runs global constructors, by priority", () => {
+    const order: string[] = [];
+    compileText(
+      `llvm.func @early() llvm.func @late()
+      llvm.func @a() { llvm.call @late() : () -> () llvm.return }
+      llvm.func @b() { llvm.call @early() : () -> () llvm.return }
+      llvm.mlir.global_ctors ctors = [@a, @b], priorities = [9 : i32, 1 : i32], data = [#llvm.zero, #llvm.zero]`,
+      { imports: { early: () => order.push("early"), late: () => order.push("late") } },
+    );
+    expect(order).toEqual(["early", "late"]);
+  });
+
   test("an error of the code generator is an ExecutionError", () => {
     const text = `llvm.func @f() {
       llvm.inline_asm has_side_effects "no such instruction", "" : () -> ()

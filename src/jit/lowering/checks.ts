@@ -7,7 +7,7 @@ import {
 } from "../../ir/attributes/index.js";
 import { AffineDimension } from "../../ir/affine/index.js";
 import type { Operation } from "../../ir/operation.js";
-import { IntegerType, MemRefType, VectorType } from "../../ir/types/index.js";
+import { IntegerType, MemRefType, RankedTensorType, VectorType } from "../../ir/types/index.js";
 import type { Value } from "../../ir/value.js";
 import type { Lowering } from "./lowering.js";
 import { booleansLike, insertText, splat } from "./templates.js";
@@ -39,8 +39,9 @@ const maskedAccesses = [
 ];
 
 export function insertChecks(lowering: Lowering): void {
+  // Before a pipeline of the caller's, these may still be there, and cannot be checked as they are.
+  lowering.run("func.func(lower-vector-mask)", "lower-affine", "convert-elementwise-to-linalg");
   // The region of a `vector.mask` holds one op and no more.
-  if (lowering.has("vector.mask")) lowering.run("func.func(lower-vector-mask)");
   const find = (names: string[]): Operation[] =>
     lowering.find(...names).filter((op) => op.parent!.name !== "vector.mask");
   for (const op of find([...signedDivisions, ...unsignedDivisions])) checkDivision(op);
@@ -112,16 +113,18 @@ function checkDivision(op: Operation): void {
   );
 }
 
-/** In all these ops the indices follow the memref, and a mask or index vector follows them. */
+/** In all these ops the indices follow the memref or tensor, and a mask or index vector follows them. */
 function accessOf(op: Operation): {
   base: Value;
-  type: MemRefType;
+  type: MemRefType | RankedTensorType;
   indices: readonly Value[];
   rest: readonly Value[];
 } {
   const { operands } = op;
-  const at = operands.findIndex(({ type }) => type instanceof MemRefType);
-  const type = operands[at]!.type as MemRefType;
+  const at = operands.findIndex(
+    ({ type }) => type instanceof MemRefType || type instanceof RankedTensorType,
+  );
+  const type = operands[at]!.type as MemRefType | RankedTensorType;
   const end = at + 1 + type.rank;
   return {
     base: operands[at]!,
@@ -129,6 +132,10 @@ function accessOf(op: Operation): {
     indices: operands.slice(at + 1, end),
     rest: operands.slice(end),
   };
+}
+
+function sizeOf({ type }: Value): string {
+  return `${type instanceof MemRefType ? "memref" : "tensor"}.dim %base, %d : ${type.toString()}`;
 }
 
 /** Requires `length` elements from `index` on in dimension `d`. With no length, the op itself stops at the end. */
@@ -143,7 +150,7 @@ function requireInBounds(
     length === undefined
       ? `%last = arith.constant ${2n ** 63n - 1n} : index`
       : `%d = arith.constant ${d} : index
-        %size = memref.dim %base, %d : ${base.type.toString()}
+        %size = ${sizeOf(base)}
         %length = arith.constant ${length} : index
         %last = arith.subi %size, %length : index`;
   assertBefore(
@@ -202,7 +209,7 @@ function checkMaskedAccess(op: Operation): void {
     op,
     { base, mask, index: indices.at(-1)!, given: rest[0]! },
     `%d = arith.constant ${type.rank - 1} : index
-    %size = memref.dim %base, %d : ${type.toString()}
+    %size = ${sizeOf(base)}
     %sizes = vector.broadcast %size : index to ${positions}
     %starts = vector.broadcast %index : index to ${positions}
     %steps = ${steps}

@@ -25,6 +25,15 @@ export function fillGaps(lowering: Lowering): void {
   });
 }
 
+/** A `memref.alloca` ends with its loop's iteration, but LLVM's would pile up until the stack overflows. */
+export function hoistStackBuffers(lowering: Lowering): void {
+  for (const buffer of lowering.find("memref.alloca")) {
+    let outermost = buffer;
+    while (outermost.parent!.name.startsWith("scf.")) outermost = outermost.parent!;
+    if (outermost !== buffer && buffer.operands.length === 0) buffer.moveBefore(outermost);
+  }
+}
+
 function rewriteAll(lowering: Lowering, rewrites: Readonly<Record<string, Rewrite>>): void {
   let changed = false;
   for (const op of lowering.find(...Object.keys(rewrites))) {

@@ -7,7 +7,7 @@ import { BASELINE_HOST, detectHost } from "../schedules/host.js";
 import { scheduleKernels } from "../schedules/index.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
-import { fillGaps, fillTensorGaps } from "./gaps.js";
+import { fillGaps, fillTensorGaps, hoistStackBuffers } from "./gaps.js";
 import type { Lowering } from "./lowering.js";
 import { placeResults } from "./result-buffers.js";
 import { decomposeSoftmax } from "./softmax.js";
@@ -122,6 +122,7 @@ function lowerToLoops(lowering: Lowering): void {
       "func.func(lower-vector-multi-reduction,lower-vector-mask)",
       "convert-vector-to-scf",
     );
+  hoistStackBuffers(lowering);
   lowering.run(
     "expand-realloc",
     "memref-expand",
