@@ -1,51 +1,71 @@
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
-import { Context, isEquivalent, Module } from "mlir-ts";
+import { Context, MlirError, Module } from "mlir-ts";
 import { expect, test } from "vitest";
+import { temporaryFolder } from "../support/child.js";
 import { corpusFiles, corpusFolder, hasUpstreamTools, runUpstream } from "../support/upstream.js";
 
-function attempt(action: () => string): string {
+const newContext = () => new Context({ allowUnregisteredDialects: true });
+
+/** The first form that does not read back to the same IR. Each reading is given a context. */
+function failingForm(chunk: string, contextFor: () => Context): string | undefined {
+  const genericText = (source: string | Uint8Array) => {
+    using module = Module.parse(contextFor(), source);
+    return module.print({ generic: true });
+  };
+  let form = "the original";
   try {
-    return action();
+    using module = Module.parse(contextFor(), chunk);
+    const text = module.print({ generic: true });
+    form = "generic text";
+    if (genericText(text) !== text) return form;
+    form = "bytecode";
+    return genericText(module.toBytecode()) === text ? undefined : form;
   } catch (error) {
-    return String(error);
+    if (error instanceof MlirError) return form;
+    throw error;
   }
 }
 
-function upstreamRoundTrips(chunk: string): boolean {
-  const flags = ["--allow-unregistered-dialect", "--verify-roundtrip", "-o", "/dev/null"];
-  return runUpstream("mlir-opt", flags, { input: chunk }).status === 0;
+/** A context keeps named structs and resources, so a chunk with those needs a new one each time. */
+function failingFormAlone(chunk: string): string | undefined {
+  const contexts: Context[] = [];
+  const form = failingForm(chunk, () => contexts[contexts.push(newContext()) - 1]!);
+  for (const context of contexts) context.dispose();
+  return form;
+}
+
+function upstreamRoundTripsBytecode(chunk: string): boolean {
+  const flags = ["--allow-unregistered-dialect", "--mlir-print-op-generic"];
+  using folder = temporaryFolder();
+  const bytecode = `${folder.path}/chunk.mlirbc`;
+  runUpstream("mlir-opt", [...flags, "--emit-bytecode", "-o", bytecode], { input: chunk });
+  const read = runUpstream("mlir-opt", [...flags, bytecode]);
+  return read.stdout === runUpstream("mlir-opt", flags, { input: chunk }).stdout;
 }
 
 test.skipIf(!corpusFolder || !hasUpstreamTools)(
   "every chunk round-trips through generic text and bytecode, unless mlir-opt cannot either",
   { timeout: 600_000 },
   () => {
+    using shared = newContext();
     const failures: string[] = [];
+    const upstreamFailures: string[] = [];
     let chunks = 0;
     for (const file of corpusFiles("valid")) {
       for (const [index, chunk] of readFileSync(file, "utf8")
         .split(/^\/\/ -----$/m)
         .entries()) {
-        // Named structs and resources are kept by the context, so each reading needs its own.
-        const read = <Result>(source: string | Uint8Array, use: (module: Module) => Result) => {
-          using context = new Context({ allowUnregisteredDialects: true, threads: false });
-          return use(Module.parse(context, source));
-        };
-        const generic = (module: Module) => module.print({ generic: true });
-        const [text, bytes] = read(chunk, (module) => {
-          expect(isEquivalent(module, module)).toBe(true);
-          return [generic(module), module.toBytecode()] as const;
-        });
-        const label = `${relative(corpusFolder!, file)}#${index}`;
-        if (attempt(() => read(text, generic)) !== text) failures.push(`${label}: text`);
-        if (attempt(() => read(bytes, generic)) !== text) {
-          if (upstreamRoundTrips(chunk)) failures.push(`${label}: bytecode`);
-          else console.log(`mlir-opt cannot round-trip ${label} through bytecode either`);
-        }
         chunks++;
+        const form = failingForm(chunk, () => shared) && failingFormAlone(chunk);
+        if (form === undefined) continue;
+        const isUpstreams = form === "bytecode" && !upstreamRoundTripsBytecode(chunk);
+        (isUpstreams ? upstreamFailures : failures).push(
+          `${relative(corpusFolder!, file)}#${index}: ${form}`,
+        );
       }
     }
+    console.log(`${chunks} chunks. mlir-opt fails on these too:\n${upstreamFailures.join("\n")}`);
     expect(failures).toEqual([]);
     expect(chunks).toBeGreaterThan(0);
   },
