@@ -1,10 +1,11 @@
-// The sparsifier's innermost loops, each over the stored entries of one row. Their arithmetic and
-// its order stay as they are: gathers and split sums measured no faster.
+// Loops over the stored entries of one sparse row, which look up a dense operand by coordinate.
+// Their arithmetic and its order stay as they are: gathers and split sums measured no faster.
 
 import * as memref from "#generated/dialects/memref";
 import * as scf from "../../dialects/scf.js";
 import { Builder, Operation, type Value } from "../../ir/index.js";
 import { keepAsWritten } from "./control.js";
+import { at } from "./kernel.js";
 import { add, indexValue } from "./sizes.js";
 
 /** In entries: far enough to cover a trip to memory. */
@@ -12,14 +13,14 @@ const PREFETCH_DISTANCE = 256;
 
 export function tuneSparseLoop(loop: Operation): void {
   if (!(loop instanceof scf.ForOperation) || !isLoaded(loop.lowerBound)) return;
-  const [body] = loop.region.blocks;
-  const entry = body?.arguments[0];
-  if (body === undefined || body.operations.some(({ regions }) => regions.length > 0)) return;
+  const body = at(loop.region.blocks, 0);
+  const entry = at(body.arguments, 0);
+  const loads = body.operations.filter((op) => op instanceof memref.LoadOperation);
+  const isInnermost = body.operations.every(({ regions }) => regions.length === 0);
+  if (!isInnermost || !loads.some(({ indices }) => indices.some(isLoaded))) return;
   // Rows are short and uneven, so the remainder of an unrolled loop is one more mispredicted branch.
   keepAsWritten(loop);
-  for (const op of body.operations) {
-    if (!(op instanceof memref.LoadOperation) || op.indices.length !== 1) continue;
-    if (entry === undefined || op.indices[0] !== entry) continue;
+  for (const op of loads.filter(({ indices }) => indices.length === 1 && indices[0] === entry)) {
     // Each mispredicted end of a row would otherwise also wait for the next entries to arrive.
     const b = Builder.before(op, op.location);
     const indices = [indexValue(b, add(b, entry, PREFETCH_DISTANCE))];
@@ -33,7 +34,7 @@ export function tuneSparseLoop(loop: Operation): void {
   }
 }
 
-/** Whether a bound comes from a positions array. */
+/** Whether an index comes from an array of positions or coordinates. */
 function isLoaded({ owner }: Value): boolean {
   if (!(owner instanceof Operation)) return false;
   const isCast = owner.name === "arith.index_cast" || owner.name === "arith.extui";
