@@ -1,6 +1,7 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { run, tsc, typescriptLoader } from "./commands.js";
 import type { Mlir } from "./find-mlir.js";
+import { joinModules } from "./join-modules.js";
 import { filesIn, inRoot } from "./paths.js";
 import { withProgress } from "./progress.js";
 import { fingerprint, step, stored } from "./store.js";
@@ -33,7 +34,13 @@ export async function generateBindings(mlir: Mlir): Promise<void> {
 /** Compiles src/ to dist/. */
 export async function compileSources(): Promise<void> {
   const sources = filesIn("src", ".ts");
-  const settings = ["tsconfig.base.json", "src/tsconfig.json", "package.json", "package-lock.json"];
+  const settings = [
+    "tsconfig.base.json",
+    "src/tsconfig.json",
+    "package.json",
+    "package-lock.json",
+    "scripts/build/join-modules.ts",
+  ];
   const key = fingerprint([], [...settings, ...sources, ...filesIn("generated", ".d.ts")]);
   const outputs = sources
     .filter((source) => !source.endsWith(".d.ts"))
@@ -41,6 +48,9 @@ export async function compileSources(): Promise<void> {
   await step("dist", key, outputs, async () => {
     // From scratch, so that nothing of a removed source stays behind.
     rmSync(inRoot("dist"), { recursive: true, force: true });
-    await withProgress("Compiling src/", () => run(process.execPath, [tsc, "-p", "src"]));
+    await withProgress("Compiling src/", async () => {
+      await run(process.execPath, [tsc, "-p", "src"]);
+      await joinModules();
+    });
   });
 }
