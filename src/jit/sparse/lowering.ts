@@ -8,6 +8,7 @@ import { appendText } from "../lowering/templates.js";
 import { packedTensor } from "./convention.js";
 import { bufferizeWithCopies } from "./copies.js";
 import { asExecutionError, loadTensor, saveTensor } from "./file-ops.js";
+import { requireSparsified } from "./leftovers.js";
 import { pack } from "./pack.js";
 import { vectorizeRowSums } from "./row-sums.js";
 import { SparseTensor } from "./sparse-tensor.js";
@@ -17,15 +18,15 @@ import { type SparseType, sparseFormOf } from "./types.js";
 export function sparsify(lowering: Lowering): void {
   if (lowering.host) importFileOps(lowering, lowering.host);
   // One run, since only the later passes load dialects that the earlier ones build ops of.
-  bufferizeWithCopies(lowering, [
+  const passes = [
     "func.func(linalg-generalize-named-ops)",
     "pre-sparsification-rewrite",
     // The next pass does this too, but only after it has decided on copies of mapped tensors.
     "sparse-reinterpret-map",
     "sparsification-and-bufferization",
-    "sparse-storage-specifier-to-llvm",
-  ]);
-  lowering.run("canonicalize");
+  ];
+  requireSparsified(lowering, () => bufferizeWithCopies(lowering, passes));
+  lowering.run("sparse-storage-specifier-to-llvm", "canonicalize");
   const { optimize, checked, strictFloats } = lowering.settings;
   if (optimize && !checked && !strictFloats) vectorizeRowSums(lowering);
 }

@@ -14,8 +14,6 @@ interface Encoding {
   map: string;
   units?: number[];
   widths?: string;
-  /** Upstream cannot convert a dense tensor to it. */
-  isOnlyRead?: boolean;
 }
 
 const encodings: Record<string, Encoding> = {
@@ -123,7 +121,7 @@ describe("every encoding", () => {
     using program = compileText(`
       !sparse = tensor<${sizes}f64, ${attribute(encoding)}>
       !dense = tensor<${sizes}f64>
-      ${fileFunctions} ${toDense} ${encoding.isOnlyRead ? "" : fromDense}`);
+      ${fileFunctions} ${toDense} ${fromDense}`);
     const most = units.length > 2 ? 3 : encoding.units ? 3 : 7;
     const shapes = fc.tuple(...units.map((unit) => fc.nat(most).map((n) => n * unit)));
     const values = fc.double({ noNaN: true }).filter((value) => value !== 0);
@@ -132,7 +130,6 @@ describe("every encoding", () => {
       expectRoundTrips(program, given);
       const tensor = SparseTensor.fromEntries(given.shape, given.entries);
       expect(program.function<any>("toDense")(tensor)).toEqual(dense(given));
-      if (encoding.isOnlyRead) return;
       expect(listed(program.function<any>("fromDense")(dense(given)))).toEqual(given);
     });
     fc.assert(property, { seed: 3, numRuns: 40 });
