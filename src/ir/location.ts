@@ -1,13 +1,15 @@
 import { type AttributeParts, builtins } from "../native/builtins.js";
 import { native } from "../native/context.js";
-import { expectInteger, expectOptions, mapArray } from "./arguments.js";
+import { expectInteger, expectOptions, expectString, mapArray } from "./arguments.js";
 import type { Attribute, AttributeLike } from "./attribute.js";
 import type { ClassOf } from "./class-registry.js";
 import type { Context } from "./context.js";
+import { readReports, severities } from "./diagnostics.js";
+import { MlirError } from "./errors.js";
 import { expectInterned, Interned, InternedClasses } from "./interned.js";
 import { ID, STATE } from "./keys.js";
 import { attributeReader, expectText, optionalAttribute, optionalAttributeId } from "./parts.js";
-import { type ContextState, stateOf } from "./state.js";
+import { type ContextState, errorWith, stateOf } from "./state.js";
 
 /** A place in a source file. Lines and columns count from 1. */
 export interface Position {
@@ -67,6 +69,20 @@ export class Location extends Interned {
   get position(): Position | undefined {
     const found = native.locationPosition(this[STATE].usable().id, this[ID]);
     return found && { file: found[0], line: found[1], column: found[2] };
+  }
+
+  /** An error to throw for a mistake here. It shows the source line, as MLIR's own errors do. */
+  error(message: string): MlirError {
+    const report = [
+      severities.indexOf("error"),
+      this[ID],
+      expectString(message, "message"),
+      [],
+    ] as const;
+    return errorWith(
+      { error: MlirError },
+      readReports([report], () => this, undefined),
+    );
   }
 }
 
