@@ -12,7 +12,7 @@ import { Report, median, nanoseconds, rounded, sample } from "./support/report.j
 
 /** In nanoseconds: one sample, and all of one contender's samples. */
 const SAMPLE_TIME = 20e6;
-const CONTENDER_TIME = 250e6;
+const CONTENDER_TIME = 200e6;
 const MIN_SAMPLES = 3;
 /** In milliseconds: OpenBLAS's threads keep a core busy for a while after their work. */
 const COOL_DOWN = 150;

@@ -36,7 +36,15 @@ function checkOnSquares(source: string): void {
       layouts.map((layout) => ({ type: "f32", shape: [n, n], layout })),
     ),
   );
-  fc.assert(property, { seed: 7, numRuns: 300 });
+  fc.assert(property, { seed: 7, numRuns: 150 });
+  // Every way for whole arguments to be one and the same.
+  for (let choice = 0; choice < 3 ** 4; choice++) {
+    const starts = [1, 3, 9, 27].map((digit) => 400 * (Math.floor(choice / digit) % 3));
+    expectSameEffect(
+      kernels,
+      starts.map((overlap) => ({ type: "f32", shape: [19, 19], layout: { ...DENSE, overlap } })),
+    );
+  }
 }
 
 describe("a chain on tensors", () => {

@@ -114,17 +114,22 @@ export const size = fc.constantFrom(
   ...EDGES.flatMap((edge) => [edge - 1, edge, edge + 1]),
 );
 
-/** How one argument lies in memory. */
 export const layout = fc.record({
   order: fc.oneof(
     { arbitrary: fc.constant("rows"), weight: 12 },
     fc.constantFrom("columns", "columns", "spaced", "reversed", "repeated"),
   ),
   padding: fc.constantFrom(0, 0, 1, 5),
-  /** Where it starts: after the arguments before it, or this far into the first of them. */
   overlap: fc.oneof({ arbitrary: fc.constant(undefined), weight: 7 }, fc.constantFrom(0, 0, 1, 17)),
 });
-export type Layout = typeof layout extends fc.Arbitrary<infer T> ? T : never;
+
+/** How one argument lies in memory. */
+export interface Layout {
+  order: string;
+  padding: number;
+  /** Where it starts: after the arguments before it, or this far into the first of them. */
+  overlap: number | undefined;
+}
 export const DENSE: Layout = { order: "rows", padding: 0, overlap: undefined };
 
 function stridesOf(shape: number[], { order, padding }: Layout): number[] {
