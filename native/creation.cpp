@@ -1,44 +1,26 @@
-// Makes operations, and infers their result types without handing upstream what it would crash on.
+// Makes operations, and copies of them.
 #include "prelude.h"
 
+#include "creation.h"
 #include "editing.h"
-#include "faults.h"
 #include "mlir/IR/IRMapping.h"
-#include "verification.h"
 
 namespace mlirts {
 namespace {
 
-struct DestroyOperation {
-  void operator()(Operation *op) const { op->destroy(); }
-};
-using OwnedOperation = std::unique_ptr<Operation, DestroyOperation>;
-
-/// The arguments of `createOperation`, in the order in which src/ir/creation.ts writes them.
-struct Request {
-  OperationName name;
-  Location location;
-  Attribute properties;
-  bool infersResults;
-  SmallVector<Value, 4> operands;
-  SmallVector<Type, 2> results;
-  SmallVector<NamedAttribute, 4> attributes;
-  /// Null for a region that starts empty.
-  SmallVector<Region *, 2> regions;
-  SmallVector<Block *, 2> successors;
+/// All that follows from an op's name, its attributes and the types of its operands.
+struct Model {
+  /// An op with those attributes and properties, and nothing else.
+  OwnedOperation op;
+  /// Set if the results are to be inferred, and the constraints have been checked.
+  const InferTypeOpInterface::Concept *inference = nullptr;
 };
 
-/// What inference needs to know of an op name, looked up once.
-struct Inference {
-  const InferTypeOpInterface::Concept *interface = nullptr;
-  /// An op with default properties, to infer from when no attribute is given.
-  OwnedOperation defaults;
-};
-
-struct InferenceCache {
-  std::vector<Inference> byName;
-  /// Fingerprints of the requests whose operands and attributes passed `checkConstraints`.
-  DenseSet<uint64_t> checked;
+/// Programs make the same few ops again and again, and working out a model costs more than an op.
+struct Models {
+  DenseMap<uint64_t, Model> byFingerprint;
+  /// Inference in TypeScript may make other ops while its own model is in use.
+  unsigned users = 0;
 };
 
 template <typename Kind> Kind readAttribute(Context &context, Words &words) {
@@ -71,30 +53,22 @@ void readLists(Forest &forest, Words &words, Request &request) {
     request.properties = context.attributes[properties];
 }
 
-/// An op with the request's operands, and the attributes and properties of `model`.
-OwnedOperation instantiate(const Request &request, TypeRange results, Operation *model) {
-  MLIRContext *context = request.location.getContext();
-  return OwnedOperation(Operation::create(
-      request.location, request.name, results, request.operands,
-      model ? model->getRawDictionaryAttrs() : DictionaryAttr::get(context),
-      model ? model->getPropertiesStorage() : nullptr, request.successors, request.regions.size()));
-}
-
-OwnedOperation emptyOperation(const Request &request) {
-  return OwnedOperation(Operation::create(request.location, request.name, {}, {}, NamedAttrList(),
-                                          nullptr, {}, 0));
-}
-
-void applyAttributes(Context &context, const Request &request, Operation *op) {
+/// Nothing, with a diagnostic, if the results are to be inferred and cannot be.
+std::optional<Model> makeModel(Context &context, const Request &request) {
+  OwnedOperation op(Operation::create(OperationState(request.location, request.name)));
   if (request.properties)
-    setProperties(op, request.properties);
+    setProperties(op.get(), request.properties);
   for (NamedAttribute attribute : request.attributes)
-    setNamed(context, op, attribute.getName(), attribute.getValue());
+    setNamed(context, op.get(), attribute.getName(), attribute.getValue());
+  auto *inference = request.infersResults ? request.name.getInterface<InferTypeOpInterface>() : nullptr;
+  if (inference && failed(checkConstraints(request, op.get())))
+    return std::nullopt;
+  return Model{std::move(op), inference};
 }
 
 uint64_t fingerprint(const Request &request) {
   uint64_t hash = request.operands.size() ^ request.regions.size() << 24 ^
-                  request.successors.size() << 48;
+                  request.successors.size() << 44 ^ uint64_t(request.infersResults) << 63;
   auto mix = [&](const void *pointer) {
     hash = (hash ^ reinterpret_cast<uintptr_t>(pointer)) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 29;
@@ -107,119 +81,32 @@ uint64_t fingerprint(const Request &request) {
     mix(attribute.getName().getAsOpaquePointer());
     mix(attribute.getValue().getAsOpaquePointer());
   }
-  // The two largest values are DenseSet's markers.
+  // The two largest values are DenseMap's markers.
   return hash >> 1;
 }
 
-/// The first complaint of an op's own verifier, given results of type `none` and a bare parent.
-std::string firstComplaint(const Request &request, Operation *model, unsigned resultCount,
-                           StringRef parentName) {
-  MLIRContext *context = request.location.getContext();
-  // No operand has this type, so an op whose types must match fails before its own code runs.
-  Type unfit = NoneType::get(context);
-  while (llvm::is_contained(ValueRange(request.operands).getTypes(), unfit))
-    unfit = TupleType::get(context, unfit);
-  SmallVector<Type> results(resultCount, unfit);
-  OperationState parentState(request.location, parentName);
-  Block &body = parentState.addRegion()->emplaceBlock();
-  OwnedOperation parent(Operation::create(parentState));
-  body.push_back(instantiate(request, results, model).release());
-  std::string complaint;
-  Silence silence(context, &complaint);
-  (void)survive(request.location, "verifying",
-                [&] { return request.name.verifyInvariants(&body.front()); });
-  return complaint;
-}
-
-/// Inference writes to the shape at this index, and no constraint bounds it.
-LogicalResult checkAxis(const Request &request, Operation *model) {
-  auto axis = model->getAttrOfType<IntegerAttr>("axis");
-  for (Value operand : request.operands) {
-    auto tensor = dyn_cast<RankedTensorType>(operand.getType());
-    if (axis && tensor && axis.getValue().uge(std::max<int64_t>(tensor.getRank(), 1)))
-      return emitError(request.location) << "'" << request.name << "' op axis " << axis.getValue().getSExtValue()
-                                         << " is out of range for " << tensor;
-  }
-  return success();
-}
-
-/// Upstream infers before it verifies, so this verifies a scratch op first. A generated verifier
-/// checks counts, the parent, attributes and operands before results: later complaints are ignored.
-LogicalResult checkConstraints(const Request &request, Operation *model) {
-  constexpr unsigned mostResults = 16;
-  unsigned resultCount = request.name.hasTrait<OpTrait::OneResult>();
-  auto complain = [&](StringRef parent) { return firstComplaint(request, model, resultCount, parent); };
-  std::string complaint = complain(ModuleOp::getOperationName());
-  while (StringRef(complaint).ends_with(" results") && ++resultCount <= mostResults)
-    complaint = complain(ModuleOp::getOperationName());
-  StringRef parents = StringRef(complaint).split("op expects parent op ").second.split('\'').second;
-  StringRef parent = parents.take_until([](char c) { return c == '\'' || c == ','; });
-  if (RegisteredOperationName::lookup(parent, request.location.getContext()))
-    complaint = complain(parent);
-
-  static constexpr StringRef earlyComplaints[] = {
-      "op operand #",           "op operand group",    "op operand count",
-      "op requires attribute",  "op requires zero ",   "op requires a single operand",
-      "op requires one region", "operands, but found", "failed to satisfy constraint",
-      "operandSegmentSizes",    "successor",           "op expects parent op"};
-  StringRef text = complaint;
-  if (text.ends_with(" regions") ||
-      llvm::any_of(earlyComplaints, [&](StringRef phrase) { return text.contains(phrase); }))
-    return emitError(request.location, complaint);
-  return checkAxis(request, model);
-}
-
-LogicalResult runInference(Context &context, Request &request, const Inference &inference, Operation *model) {
-  Region empty;
-  SmallVector<Region *, 2> regions;
-  for (Region *region : request.regions)
-    regions.push_back(region ? region : &empty);
-  auto infer = [&] {
-    return inference.interface->inferReturnTypes(
-        &context.mlir, request.location, request.operands, model->getRawDictionaryAttrs(),
-        model->getPropertiesStorage(), ArrayRef(regions), request.results);
-  };
-  if (succeeded(survive(request.location, "inferring result types", infer)) &&
-      !llvm::is_contained(request.results, Type()))
-    return success();
-  return emitError(request.location) << "'" << request.name << "' op failed to infer its result types";
-}
-
 /// Null if inference failed, with a diagnostic.
-OwnedOperation build(Context &context, int32_t nameId, Request &request) {
-  Inference *inference = nullptr;
-  if (request.infersResults) {
-    auto &byName = context.extension<InferenceCache>().byName;
-    if (byName.size() <= static_cast<size_t>(nameId))
-      byName.resize(nameId + 1);
-    inference = &byName[nameId];
-    if (!inference->interface)
-      inference->interface = request.name.getInterface<InferTypeOpInterface>();
-  }
-  if (!inference || !inference->interface) {
-    OwnedOperation op = instantiate(request, request.results, nullptr);
-    applyAttributes(context, request, op.get());
-    return op;
-  }
+OwnedOperation build(Context &context, Request &request) {
+  // A model would outlive the name that it points to, if that were registered later.
+  if (!request.name.isRegistered())
+    return instantiate(request, request.results, makeModel(context, request)->op.get());
 
-  OwnedOperation withAttributes;
-  if (request.properties || !request.attributes.empty())
-    applyAttributes(context, request, (withAttributes = emptyOperation(request)).get());
-  else if (!inference->defaults)
-    inference->defaults = emptyOperation(request);
-  Operation *model = withAttributes ? withAttributes.get() : inference->defaults.get();
-
-  constexpr size_t mostRemembered = 1 << 14;
-  auto &checked = context.extension<InferenceCache>().checked;
-  if (uint64_t key = fingerprint(request); !checked.contains(key)) {
-    if (failed(checkConstraints(request, model)))
+  constexpr size_t mostRemembered = 1 << 12;
+  auto &[byFingerprint, users] = context.extension<Models>();
+  ++users;
+  llvm::scope_exit done([&users = users] { --users; });
+  uint64_t key = fingerprint(request);
+  auto entry = byFingerprint.find(key);
+  if (entry == byFingerprint.end()) {
+    std::optional<Model> model = makeModel(context, request);
+    if (!model)
       return nullptr;
-    if (checked.size() == mostRemembered)
-      checked.clear();
-    checked.insert(key);
+    if (byFingerprint.size() >= mostRemembered && users == 1)
+      byFingerprint.clear();
+    entry = byFingerprint.try_emplace(key, std::move(*model)).first;
   }
-  // By name again: a hook in TypeScript may have made other ops, and so moved the list.
-  if (failed(runInference(context, request, context.extension<InferenceCache>().byName[nameId], model)))
+  Operation *model = entry->second.op.get();
+  if (entry->second.inference && failed(inferResults(request, model, *entry->second.inference)))
     return nullptr;
   return instantiate(request, request.results, model);
 }
@@ -230,8 +117,8 @@ OwnedOperation build(Context &context, int32_t nameId, Request &request) {
 static void createOperation(Words &words) {
   Forest &forest = words.forest();
   Context &context = forest.context;
-  int32_t placeSlot = words.next(), nameId = words.next();
-  Request request{context.names[nameId], readAttribute<LocationAttr>(context, words)};
+  int32_t placeSlot = words.next();
+  Request request{context.names[words.next()], readAttribute<LocationAttr>(context, words)};
   readLists(forest, words, request);
   forest.beginEdit();
 
@@ -249,7 +136,7 @@ static void createOperation(Words &words) {
     }
   }
 
-  Operation *op = build(context, nameId, request).release();
+  Operation *op = build(context, request).release();
   if (!op)
     return words.reply(0);
   int32_t slot = forest.addNew(op);
