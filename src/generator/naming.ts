@@ -1,6 +1,6 @@
 /** The rules that turn MLIR's names into TypeScript's. docs/dialects.md states them. */
 
-import type { Arity, FieldKind } from "./description.js";
+import type { Arity, FieldDescription, FieldKind } from "./description.js";
 
 /**
  * Names that a field must not hide. The list is frozen: one more would rename a field that
@@ -71,6 +71,10 @@ export function parametricClassName(
 export function parameterName(key: string): string {
   const name = camelCase(key);
   return name === "context" || name in Object.prototype ? `${name}Parameter` : name;
+}
+
+export function isRemovable(field: FieldDescription): boolean {
+  return "key" in field && field.arity === "optional" && !field.defaulted;
 }
 
 export function removerName(field: string): string {

@@ -1,25 +1,24 @@
 /** The getters, setters and removers of a generated class. */
 
-import { removerName } from "../generator/naming.js";
+import { isRemovable, removerName } from "../generator/naming.js";
 import type { DenseArrayAttribute } from "../ir/attributes/index.js";
 import { live, toBlock } from "../ir/objects.js";
 import { operandAt, resultAt } from "../ir/operands.js";
 import { Operation } from "../ir/operation.js";
 import type { Value } from "../ir/value.js";
 import type { AttributeField } from "./attribute-field.js";
-import type { Groups } from "./groups.js";
+import { sum, type Groups } from "./groups.js";
 import { present, shaped } from "./lists.js";
 import type { MixedList } from "./mixed-list.js";
 import { setOperandField } from "./operands.js";
 import type { Schema } from "./schema.js";
 import type { Slot } from "./slot.js";
-import { sum } from "./groups.js";
 
 type Getter = (this: Operation) => unknown;
 
 interface Member {
   readonly get?: Getter;
-  readonly set?: (this: Operation, value: unknown) => void;
+  readonly set?: ((this: Operation, value: unknown) => void) | undefined;
   readonly value?: (this: Operation) => void;
 }
 
@@ -67,7 +66,7 @@ function successorSetter({ successors }: Schema, slot: Slot): Member["set"] {
 }
 
 function attributeMembers(field: AttributeField): [string, Member][] {
-  const { name, arity, description } = field.slot;
+  const { name, description } = field.slot;
   const { typedBy } = field;
   const accessor: Member = {
     get() {
@@ -86,8 +85,7 @@ function attributeMembers(field: AttributeField): [string, Member][] {
       field.set(this, undefined);
     },
   };
-  const isRemovable = arity === "optional" && !description.defaulted;
-  return isRemovable
+  return isRemovable(description)
     ? [
         [name, accessor],
         [removerName(name), remover],
@@ -137,6 +135,7 @@ export function installAccessors(prototype: Operation, schema: Schema): void {
   for (const [alias, name] of Object.entries(schema.description.aliases ?? {})) {
     members.set(alias, members.get(name) ?? {});
   }
+  // A getter alone would keep its placeholder's setter.
   for (const [name, member] of members)
-    Object.defineProperty(prototype, name, { ...member, configurable: true });
+    Object.defineProperty(prototype, name, member.get ? { set: undefined, ...member } : member);
 }

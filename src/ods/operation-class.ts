@@ -8,10 +8,9 @@ import { Module } from "../ir/module.js";
 import { operationKind, type OperationKind } from "../ir/operation-kind.js";
 import { Operation } from "../ir/operation.js";
 import { stateOf, type ContextState } from "../ir/state.js";
-import { installAccessors } from "./accessors.js";
 import { builderClass, type BuilderClass } from "./builder.js";
+import { deferMembers } from "./deferred.js";
 import { Factory } from "./factory.js";
-import { SCHEMA, Schema } from "./schema.js";
 
 /** The static side of a generated class. Each one's declaration has exact types. */
 export interface OperationClass {
@@ -33,16 +32,14 @@ export function classOfKind(
   kind: OperationKind,
 ): OperationClass {
   const { name, className, fields } = description;
-  const schema = new Schema(description);
   const isModule = kind === operationKind("builtin.module");
   const made = isModule
     ? Module
     : ({ [className]: class extends Operation {} }[className] as typeof Operation);
-  Object.defineProperty(made.prototype, SCHEMA, { value: schema });
-  installAccessors(made.prototype, schema);
+  const schemaOf = deferMembers(made.prototype, description);
   if (!isModule) kind.setClass(made);
 
-  const factory = new Factory(schema, kind);
+  let factory: Factory | undefined;
   let TypeStateBuilder: BuilderClass | undefined;
   return Object.assign(made, {
     operationName: name,
@@ -53,11 +50,12 @@ export function classOfKind(
     ),
     create: (builder: Builder, given: object = {}): Operation => {
       if (!(builder instanceof Builder)) throw wrongArgument("builder", "a Builder", builder);
+      factory ??= new Factory(schemaOf(), kind);
       return factory.create(builder[PLACE], builder.location, given);
     },
     builder: (context: Context, location?: Location): object => {
       const state = stateOf(context);
-      TypeStateBuilder ??= builderClass(name, factory);
+      TypeStateBuilder ??= builderClass(name, (factory ??= new Factory(schemaOf(), kind)));
       return new TypeStateBuilder(
         location === undefined ? unknownLocation(state) : toLocation(state, location, "location"),
       );

@@ -262,3 +262,16 @@ describe("misuse", () => {
     ).toThrow(/one place for each/);
   });
 });
+
+test("members work the same on their first use as later", () => {
+  const {
+    b,
+    args: [x],
+  } = inFunction("i32");
+  const make = (name: string): any => b.create(name, { operands: [x, x] });
+  expect(() => (make("arith.maxsi").result = x)).toThrow(TypeError);
+  expect(() => (make("arith.maxsi").result = x)).toThrow(TypeError);
+  const op = make("arith.minsi");
+  op.rhs = make("arith.minui").result;
+  expect(op.operands[1].owner.name).toBe("arith.minui");
+});

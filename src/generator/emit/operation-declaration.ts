@@ -2,7 +2,7 @@
 
 import { isHolder, type FieldModel } from "../model/fields.js";
 import type { OperationModel } from "../model/operations.js";
-import { removerName } from "../naming.js";
+import { isRemovable, removerName } from "../naming.js";
 import { inputType, isRequired, mixedInput, mixedOutput, outputType } from "./field-types.js";
 import type { Scope } from "./scope.js";
 import { block, docComment, exported, literal, localName, stringUnion } from "./source.js";
@@ -127,12 +127,11 @@ function accessors({
   replaces,
 }: Member): string[] {
   const isOptional = field.arity === "optional";
-  const isRemovable = isOptional && isHolder(field) && !field.defaulted && replaces.length === 0;
   return [
     docComment(summary),
     `get ${name}(): ${output};`,
     isSettable ? `set ${name}(value: ${input}${isOptional ? " | undefined" : ""});` : "",
-    isRemovable ? `${removerName(name)}(): void;` : "",
+    isRemovable(field) && replaces.length === 0 ? `${removerName(name)}(): void;` : "",
   ];
 }
 
