@@ -3,7 +3,7 @@ import { Context, Module, type Operation } from "mlir-ts";
 import { expect, test } from "vitest";
 import { corpusFiles, corpusFolder } from "../support/upstream.js";
 import { operationClasses } from "./catalogue.js";
-import { compareDerived, mismatchedParameters, replay } from "./replay.js";
+import { compareDerived, fillsSameBody, mismatchedParameters, replay } from "./replay.js";
 
 const exactly = { generic: true, locations: true };
 
@@ -61,6 +61,8 @@ test.skipIf(!corpusFolder)("the corpus survives replay", { timeout: 900_000 }, (
     const misses = counts.fewer + counts.different;
     module.walk((op) => {
       const outcome = hasClass(op) ? compareDerived(op) : undefined;
+      if (op.name.startsWith("linalg.") && "region" in op && !fillsSameBody(op))
+        faults.push(`${where}: the body of ${op.name}`);
       if (outcome !== undefined) counts[outcome]++;
       if (outcome === "different") differing.add(op.name);
     });

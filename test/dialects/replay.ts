@@ -84,6 +84,17 @@ export function compareDerived(op: Operation): "same" | "fewer" | "different" | 
     : "different";
 }
 
+/** Whether a linalg op that is made without its region gets the same one, or none. */
+export function fillsSameBody(op: Operation): boolean {
+  const fields = { ...fieldsOf(op), region: undefined };
+  const copy = classOf(op).create(Builder.before(op), fields);
+  const [own, filled] = [op, copy].map(({ regions }) =>
+    regions[0]?.blocks[0]?.operations.map(({ name }) => name),
+  );
+  copy.erase();
+  return filled === undefined || String(filled) === String(own);
+}
+
 const dialectExports = new Set([...dialects.values()].flatMap((dialect) => Object.values(dialect)));
 
 /** Getters that `get` does not take, because they follow from the others. */
