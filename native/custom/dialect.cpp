@@ -3,6 +3,7 @@
 
 #include "custom/hooks.h"
 #include "custom/model.h"
+#include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
 
 namespace mlirts {
@@ -112,6 +113,24 @@ struct RuntimeDialect : DynamicDialect {
     addInterfaces<Inliner>();
   }
 
+  using DynamicDialect::allowUnknownTypes;
+
+  Type parseType(DialectAsmParser &parser) const override {
+    StringRef text = parser.getFullSymbolSpec();
+    if (!allowsUnknownTypes() || lookupTypeDefinition(mnemonicOf(text)))
+      return DynamicDialect::parseType(parser);
+    return OpaqueType::get(parser.getBuilder().getStringAttr(getNamespace()), text.trim());
+  }
+
+  Attribute parseAttribute(DialectAsmParser &parser, Type type) const override {
+    StringRef text = parser.getFullSymbolSpec();
+    if (!hasOpaqueAttributes || lookupAttrDefinition(mnemonicOf(text)))
+      return DynamicDialect::parseAttribute(parser, type);
+    Builder &builder = parser.getBuilder();
+    return OpaqueAttr::get(builder.getStringAttr(getNamespace()), text.trim(),
+                           type ? type : builder.getNoneType());
+  }
+
   /// With the first of its own constants that can hold the value, or else with `arith.constant`.
   Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type,
                                  Location location) override {
@@ -132,6 +151,7 @@ struct RuntimeDialect : DynamicDialect {
   }
 
   std::vector<const OperationModel *> constants;
+  bool hasOpaqueAttributes = false;
 };
 
 struct RuntimeDialects : llvm::StringMap<RuntimeDialect *> {};
@@ -185,22 +205,28 @@ static void checkDialectName(Context &context, const std::string &name) {
 }
 EXPORT(checkDialectName);
 
-static void addDialect(Context &context, const std::string &name) {
+static void addDialect(Context &context, const std::string &name, bool hasOpaqueTypes,
+                       bool hasOpaqueAttributes) {
   checkDialectName(context, name);
   // A dialect borrows its name.
   StringRef kept = StringAttr::get(&context.mlir, name);
   auto dialect = std::make_unique<RuntimeDialect>(kept, &context.mlir);
+  dialect->allowUnknownTypes(hasOpaqueTypes);
+  dialect->hasOpaqueAttributes = hasOpaqueAttributes;
   context.extension<RuntimeDialects>()[name] = dialect.get();
   context.mlir.getOrLoadDialect(kept, dialect->getTypeID(), [&] { return std::move(dialect); });
 }
 EXPORT(addDialect);
 
-static void addParametric(Context &context, bool isType, const std::string &name,
+static void addParametric(Context &context, bool isOwn, const std::string &spelling,
                           std::vector<Field> fields, std::vector<Element> format) {
-  RuntimeDialect &dialect = dialectOf(context, name);
-  Parametric &own = context.extension<Parametrics>()[(isType ? "!" : "#") + name];
-  own = {std::move(fields), std::move(format)};
-  StringRef mnemonic = StringRef(name).split('.').second;
+  Parametric &own = context.extension<Parametrics>()[spelling];
+  if (!own.type && !own.attribute)
+    own = {spelling, std::move(fields), std::move(format)};
+  if (!isOwn)
+    return;
+  RuntimeDialect &dialect = dialectOf(context, StringRef(spelling).drop_front());
+  StringRef mnemonic = StringRef(spelling).split('.').second;
   // The parser checks the parameters, and nothing else makes one.
   auto verify = [](function_ref<InFlightDiagnostic()>, ArrayRef<Attribute>) { return success(); };
   auto parse = [&own](AsmParser &in, SmallVectorImpl<Attribute> &to) {
@@ -209,7 +235,7 @@ static void addParametric(Context &context, bool isType, const std::string &name
   auto print = [&own](AsmPrinter &out, ArrayRef<Attribute> from) {
     printParameters(out, own, from);
   };
-  if (isType) {
+  if (spelling[0] == '!') {
     auto definition = DynamicTypeDefinition::get(mnemonic, &dialect, verify, parse, print);
     own.type = definition.get();
     dialect.registerDynamicType(std::move(definition));

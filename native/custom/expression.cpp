@@ -3,6 +3,7 @@
 
 #include "custom/model.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlirts::custom {
 namespace {
@@ -150,6 +151,9 @@ const Primitive primitives[] = {
 };
 
 bool isOfKind(const Datum &datum, StringRef kind) {
+  auto [dialect, mnemonic] = kind.split('.');
+  if (auto opaque = dyn_cast_if_present<OpaqueAttr>(datum.attribute))
+    return opaque.getDialectNamespace() == dialect && mnemonicOf(opaque.getAttrData()) == mnemonic;
   if (Type type = datum.type)
     return kind == "float"    ? isa<FloatType>(type)
            : kind == "shaped" ? isa<ShapedType>(type)
@@ -194,6 +198,11 @@ Datum Expression::evaluate(const Datum &self, ArrayRef<Datum> fields) const {
   for (const Expression &argument : arguments)
     values.push_back(argument.evaluate(self, fields));
   return primitive(values);
+}
+
+StringRef mnemonicOf(StringRef text) {
+  return text.ltrim().take_while(
+      [](char c) { return llvm::isAlnum(c) || StringRef("_$.").contains(c); });
 }
 
 bool appendTypes(const Datum &datum, SmallVectorImpl<Type> &types) {

@@ -100,13 +100,16 @@ struct Element {
 
 /// A type or an attribute. Each parameter is kept as an attribute, which is null when it is absent.
 struct Parametric {
+  /// With the sigil: `!toy.array`.
+  std::string spelling;
   std::vector<Field> fields;
   std::vector<Element> format;
+  /// Neither is set for one that was compiled into MLIR.
   DynamicTypeDefinition *type = nullptr;
   DynamicAttrDefinition *attribute = nullptr;
 };
 
-/// Those of one context, by their names with the sigil. An entry never moves.
+/// Those of one context, by their spellings. An entry never moves.
 using Parametrics = llvm::StringMap<Parametric>;
 
 struct Effect {
@@ -163,6 +166,9 @@ struct Properties {
 
   const OperationModel *model;
 };
+
+/// The word with which the text of a dialect's type or attribute begins.
+StringRef mnemonicOf(StringRef text);
 
 /// Appends a type, or a list of them. False for anything else.
 bool appendTypes(const Datum &datum, SmallVectorImpl<Type> &types);

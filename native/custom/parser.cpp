@@ -5,6 +5,7 @@
 #include "prelude.h"
 
 #include "custom/model.h"
+#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -167,7 +168,7 @@ private:
     const Parametric *own = syntax.shortened;
     if (own && peek() != '!' && peek() != '#')
       return parseShort(*own, value);
-    if (syntax.kind == Element::AnyType || (own && own->type)) {
+    if (syntax.kind == Element::AnyType || (own && own->spelling[0] == '!')) {
       Type type;
       OptionalParseResult result = in.parseOptionalType(type);
       value = isParsed(result) ? TypeAttr::get(type) : nullptr;
@@ -208,11 +209,24 @@ private:
     OptionalParseResult result = inner.parse(own.format, /*mayBeAbsent=*/true);
     if (!isParsed(result))
       return result;
+    if (!own.type && !own.attribute)
+      return success(bool(value = parseCompiled(own, start)));
     if (inner.finishParameters(start))
       return failure();
     value = own.type ? Attribute(TypeAttr::get(DynamicType::get(own.type, inner.attributes)))
                      : DynamicAttr::get(own.attribute, inner.attributes);
     return success();
+  }
+
+  /// Its dialect parses it only after its name, so its format served just to find where it ends.
+  Attribute parseCompiled(const Parametric &parametric, SMLoc start) {
+    auto [dialect, mnemonic] = StringRef(parametric.spelling).split('.');
+    std::string body(start.getPointer(), in.getCurrentLocation().getPointer());
+    std::string text = (dialect + "<" + mnemonic + " " + body + ">").str();
+    if (dialect[0] == '#')
+      return mlir::parseAttribute(text, in.getContext());
+    Type type = mlir::parseType(text, in.getContext());
+    return type ? TypeAttr::get(type) : nullptr;
   }
 
   Attribute parseDenseArray(Type item) {

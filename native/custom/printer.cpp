@@ -70,8 +70,8 @@ private:
     auto holder = dyn_cast<TypeAttr>(value);
     if (syntax.kind == Element::Short && holder)
       return printType(syntax, holder.getValue());
-    if (auto own = dyn_cast<DynamicAttr>(value); own && syntax.kind == Element::Short)
-      return printParameters(out, *syntax.shortened, own.getParams());
+    if (syntax.kind == Element::Short)
+      return printShort<DynamicAttr>(*syntax.shortened, value);
     if (auto name = dyn_cast<StringAttr>(value); name && syntax.kind == Element::Symbol)
       return out.printSymbolName(name);
     if (auto list = dyn_cast<ArrayAttr>(value); list && syntax.kind == Element::List)
@@ -108,9 +108,27 @@ private:
   }
 
   void printType(const Element &syntax, Type type) {
-    if (auto own = dyn_cast<DynamicType>(type); own && syntax.kind == Element::Short)
-      return printParameters(out, *syntax.shortened, own.getParams());
+    if (syntax.kind == Element::Short)
+      return printShort<DynamicType>(*syntax.shortened, type);
     out.printType(type);
+  }
+
+  /// Without its name, unless nothing would be left.
+  template <typename Dynamic, typename Object>
+  void printShort(const Parametric &parametric, Object object) {
+    auto isDefault = [](Attribute parameter, const Field &field) {
+      return parameter == field.defaultValue;
+    };
+    auto own = dyn_cast<Dynamic>(object);
+    if (own && !llvm::equal(own.getParams(), parametric.fields, isDefault))
+      return printParameters(out, parametric, own.getParams());
+    std::string whole;
+    llvm::raw_string_ostream(whole) << object;
+    StringRef body = StringRef(whole).substr(parametric.spelling.size());
+    // The other form is `!dialect<mnemonic body>`.
+    if (!StringRef(whole).starts_with(parametric.spelling))
+      body.consume_back(">");
+    out << (body.empty() ? whole : body);
   }
 
   /// The positions of the element's items. Its fields are all of one kind, and adjacent.

@@ -62,7 +62,12 @@ export class CustomDialect {
   }
 
   #installParametrics(state: ContextState): void {
-    const { name, parametrics } = this.#registration;
+    const {
+      name,
+      parametrics,
+      hasOpaqueTypes = false,
+      hasOpaqueAttributes = false,
+    } = this.#registration;
     native.checkDialectName(state.id, name);
     // Nothing can be taken out of a context again, so what may fail comes first, where it can.
     const isOwn = new RegExp(`[!#]${name.replaceAll("$", String.raw`\$`)}[.<]`);
@@ -71,7 +76,7 @@ export class CustomDialect {
       constantsOf(this.#registration).filter(([, text]) => !isOwn.test(text)),
     );
 
-    native.addDialect(state.id, name);
+    native.addDialect(state.id, name, hasOpaqueTypes, hasOpaqueAttributes);
     originsIn(state).set(name, {
       identity: this,
       loadInto: (other) => other.loadDialect(this.dialect),
@@ -82,8 +87,9 @@ export class CustomDialect {
       Number(constantsOf(parametric).some(([, text]) => isOwn.test(text)));
     for (const parametric of parametrics.toSorted((a, b) => needsOwn(a) - needsOwn(b))) {
       const { kind, fields, format } = resolveConstants(state, parametric);
-      native.addParametric(state.id, kind === "type", parametric.name, fields, format);
-      CustomDialect.#registerClass(kind, parametric.name);
+      const spelling = (kind === "type" ? "!" : "#") + parametric.name;
+      native.addParametric(state.id, isOwn.test(spelling), spelling, fields, format);
+      if (isOwn.test(spelling)) CustomDialect.#registerClass(kind, parametric.name);
     }
   }
 

@@ -10,11 +10,16 @@ export type InferCallback = (types: number[][], attributes: number[]) => number[
 /** native/custom. Models are those of src/generator/registration, with ids for their constants. */
 interface DialectsExports {
   checkDialectName(context: number, name: string): void;
-  addDialect(context: number, name: string): void;
+  addDialect(
+    context: number,
+    name: string,
+    hasOpaqueTypes: boolean,
+    hasOpaqueAttributes: boolean,
+  ): void;
   addParametric(
     context: number,
-    isType: boolean,
-    name: string,
+    isOwn: boolean,
+    spelling: string,
     fields: readonly object[],
     format: readonly object[],
   ): void;

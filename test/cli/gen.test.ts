@@ -182,3 +182,56 @@ def Toy_ClassOp : Op<Toy, "class"> {
   const op = toy.class(Builder.atEnd(Module.empty(contextWith(toy)).body), { default: "i2" });
   expect(() => op.verify()).toThrow(`must be ${text}, but got`);
 });
+
+test("a format leaves out the names of upstream's types and attributes", async () => {
+  const { module: toy, warnings } = await generate(
+    "toy",
+    `${header()}
+include "mlir/Dialect/Arith/IR/ArithBase.td"
+include "mlir/Dialect/Async/IR/AsyncTypes.td"
+def Toy_Box : TypeDef<Toy, "Box"> {
+  let mnemonic = "box";
+  let parameters = (ins DefaultValuedParameter<"int", "1">:$size);
+  let assemblyFormat = "(\`<\` $size^ \`>\`)?";
+}
+def Toy_AOp : Op<Toy, "a"> {
+  let arguments = (ins F64ElementsAttr:$data, DefaultValuedAttr<Arith_FastMathAttr, "{}">:$flags);
+  let results = (outs Async_ValueType:$value, Toy_Box:$box);
+  let assemblyFormat = "$data (\`fastmath\` \`\` $flags^)? attr-dict \`:\` type($value) \`,\` type($box)";
+}`,
+  );
+  expect(warnings).toEqual([]);
+  const context = contextWith(toy);
+  const reprint = (rest: string) =>
+    Module.parse(context, `toy.a dense<1.0> : tensor<f64> ${rest}`)
+      .body.operations[0]!.toString()
+      .replace(/.*<f64> /, "");
+  expect(reprint("fastmath<nnan, ninf> : <i1>, <2>")).toBe("fastmath<nnan,ninf> : <i1>, <2>");
+  expect(reprint("fastmath #arith.fastmath<none> : !async.value<i1>, <1>")).toBe(
+    ": <i1>, !toy.box",
+  );
+  expect(() => reprint("fastmath<slow> : <i1>, <2>")).toThrow("expected one of");
+});
+
+test("what only C++ can define is opaque, and loses nothing", async () => {
+  const { module: toy, warnings } = await generate(
+    "toy",
+    `${header()}
+def Toy_Struct : DialectType<Toy, CPred<"::llvm::isa<StructType>($_self)">, "struct">;
+def Toy_Big : AttrDef<Toy, "Big"> {
+  let mnemonic = "big";
+  let parameters = (ins AttributeSelfTypeParameter<"">:$type, "int":$value);
+  let assemblyFormat = "\`<\` $value \`>\`";
+}
+def Toy_AOp : Op<Toy, "a"> { let arguments = (ins Toy_Big:$big); let results = (outs Toy_Struct); }`,
+  );
+  expect(warnings.filter((line) => line.includes("is opaque"))).toHaveLength(2);
+  const context = contextWith(toy);
+  const text = '"toy.a"() <{big = #toy.big<3> : i7}> : () -> !toy.struct<f32, i1>';
+  expect(Module.parse(context, Module.parse(context, text).toBytecode()).toString()).toContain(
+    text,
+  );
+  expect(() => Module.parse(context, text.replace("toy.big", "toy.small"))).toThrow(
+    "attribute 'big' failed",
+  );
+});

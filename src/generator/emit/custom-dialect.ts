@@ -32,8 +32,8 @@ export function customDialectScript(
         "]",
       ),
     );
-  const { name, parametrics, operations } = registration;
-  const data = { name, parametrics: list(parametrics), operations: list(operations) };
+  const { parametrics, operations } = registration;
+  const data = { ...registration, parametrics: list(parametrics), operations: list(operations) };
   return [
     `import { declareDialect as $declareDialect } from "mlir-ts/custom";`,
     `const ods = $declareDialect(${tallLiteral(data)});`,

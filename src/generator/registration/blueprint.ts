@@ -15,6 +15,8 @@ export interface FieldBlueprint extends FieldRegistration {
   /** The only type that it can have. */
   readonly type?: Constant | undefined;
   readonly isUnit?: boolean | undefined;
+  /** Written in full, the attribute may have no type, and would take a colon after it for one. */
+  readonly mayLackType?: boolean | undefined;
 }
 
 /** The type of `target` follows from `source`. */

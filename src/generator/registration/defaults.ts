@@ -3,6 +3,7 @@
 import type { AttributeModel } from "../model/attributes.js";
 import type { EnumModel } from "../model/enums.js";
 import type { ParameterModel } from "../model/parametrics.js";
+import type { TableGenRecord } from "../records.js";
 import type { Syntax } from "./model.js";
 
 function scalarText(cpp: string, type: string): string | undefined {
@@ -37,9 +38,9 @@ function enumText(
   storage: EnumModel["storage"],
 ): string | undefined {
   const symbols = cpp.split("|").map((part) => /(\w+)\s*$/.exec(part)?.[1]);
-  const cases = record
-    .records("enumerants")
-    .filter((entry) => symbols.includes(entry.string("symbol")));
+  const isChosen = (entry: TableGenRecord): boolean =>
+    cpp === "{}" ? entry.number("value") === 0 : symbols.includes(entry.string("symbol"));
+  const cases = record.records("enumerants").filter(isChosen);
   if (cases.length !== symbols.length) return undefined;
   if (typeof storage === "string") {
     return `${cases.reduce((bits, entry) => bits | BigInt(entry.number("value")), 0n)} : ${storage}`;

@@ -89,7 +89,7 @@ export type Syntax =
       readonly text?: string | undefined;
     }
   | { readonly kind: "type" | "symbol" }
-  /** A type or attribute of this dialect, less its name, which is `text`. */
+  /** A type or attribute of a dialect, less its name, which is `text`. */
   | { readonly kind: "short"; readonly text: string }
   | { readonly kind: "denseArray"; readonly type: Constant }
   | { readonly kind: "list"; readonly children: readonly [Syntax] }
@@ -178,6 +178,10 @@ export interface ParametricRegistration {
 
 export interface DialectRegistration {
   readonly name: string;
+  /** Those of other dialects are there only so that formats can leave out their names. */
   readonly parametrics: readonly ParametricRegistration[];
+  /** It has types, or attributes, that cannot be registered, so any unknown one is opaque. */
+  readonly hasOpaqueTypes?: boolean | undefined;
+  readonly hasOpaqueAttributes?: boolean | undefined;
   readonly operations: readonly OperationRegistration[];
 }

@@ -25,7 +25,7 @@ export function compileFormat(blueprint: OperationBlueprint, text: string): Comp
   );
   if (unwritten !== undefined) throw new FormatError(`leaves out the ${label(unwritten)}`);
   if (elements.filter(isDictionary).length !== 1) throw new FormatError("needs one attr-dict");
-  checkAmbiguity(elements);
+  checkAmbiguity(elements, fields);
 
   const omitted = derive(blueprint, [...reader.typed]);
   const untyped = fieldsOfKind(fields, "operand", "result").filter(
@@ -54,7 +54,7 @@ function isDictionary({ kind }: Element): boolean {
 }
 
 /** Such text would be parsed otherwise than it was meant. */
-function checkAmbiguity(elements: readonly Element[]): void {
+function checkAmbiguity(elements: readonly Element[], fields: readonly FieldBlueprint[]): void {
   const visible = (element: Element): Element[] => {
     if (element.kind === "group") return element.children.flatMap(visible);
     const isBlank =
@@ -71,7 +71,7 @@ function checkAmbiguity(elements: readonly Element[]): void {
     const next = all.slice(index + 1).find((other) => !isDictionary(other));
     if (
       element.kind === "attribute" &&
-      element.type === undefined &&
+      element.fields.some((field) => fields[field]?.mayLackType) &&
       next?.kind === "literal" &&
       next.text === ":"
     ) {

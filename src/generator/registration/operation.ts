@@ -30,13 +30,9 @@ export function operationRegistration(given: OperationBlueprint): OperationRegis
   };
 }
 
-export function fieldRegistration({
-  syntax: _syntax,
-  type: _type,
-  isUnit: _isUnit,
-  ...field
-}: FieldBlueprint): FieldRegistration {
-  return field;
+export function fieldRegistration(field: FieldBlueprint): FieldRegistration {
+  const { key, kind, arity, constraint, sizesKey } = field;
+  return { key, kind, arity, constraint, sizesKey, default: field.default };
 }
 
 /** MLIR merges constants that have the same attribute and type, so nothing else may set one apart. */

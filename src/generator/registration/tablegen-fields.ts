@@ -26,6 +26,9 @@ export function fieldBlueprint(
       ...presenceOf(field, report),
       syntax: attributeSyntax(field, translator),
       isUnit: field.holds.kind === "unit",
+      mayLackType:
+        ["any", "enum"].includes(field.holds.kind) &&
+        !/Elements|Typed|Location/.test(field.constraint.string("storageType")),
     };
   }
   const { kind, arity, odsName: key = "" } = field;
@@ -86,9 +89,7 @@ function presenceOf(field: Holder, report: Report): Pick<FieldBlueprint, "arity"
 
 /** The type or attribute that is all the field admits, if C++ would write it without its name. */
 export function strippedName(field: FieldModel, translator: Translator): string | undefined {
-  const definition = translator.definition(
-    field.constraint.string(isHolder(field) ? "storageType" : "cppType"),
-  );
+  const definition = translator.definitionOfField(field);
   return definition && definition.dag("parameters").length > 0 ? spellingOf(definition) : undefined;
 }
 

@@ -1,10 +1,16 @@
 /** The types and attributes of a `.td` file, for registration. */
 
-import type { ParameterModel, ParametricModel } from "../model/parametrics.js";
+import {
+  parametricModels,
+  type ParameterModel,
+  type ParametricModel,
+} from "../model/parametrics.js";
+import { traitsOf } from "../model/traits.js";
+import type { TableGenRecord } from "../records.js";
 import type { FieldBlueprint } from "./blueprint.js";
 import { parameterDefault } from "./defaults.js";
 import { attributeConstant } from "./expressions.js";
-import type { ParametricRegistration } from "./model.js";
+import type { DialectRegistration, ParametricRegistration } from "./model.js";
 import { checkDistinct } from "./names.js";
 import {
   constraintOf,
@@ -16,37 +22,91 @@ import { spellingOf, type Translator } from "./translator.js";
 
 type Parameter = ParametricModel["parameters"][number];
 
-export function parametricsOf(translator: Translator): ParametricRegistration[] {
-  const named = translator.dialect.parametrics.filter(({ record }) => {
-    if (record.string("mnemonic") !== "") return true;
-    translator.reporter(record.name, record)("it has no mnemonic, so only C++ can make one");
-    return false;
-  });
+type Parametrics = Omit<DialectRegistration, "name" | "operations">;
+
+export function parametricsOf(translator: Translator): Parametrics {
+  const { record: dialect, parametrics } = translator.dialect;
+  const named = parametrics.filter(
+    ({ record }) => record.string("mnemonic") !== "" && !hasSelfType(record),
+  );
   checkDistinct(
     "the name",
     named.map(({ record }) => spellingOf(record)),
   );
-  for (const model of named.filter(isDeclarative)) {
+  const foreign = foreignParametrics(translator);
+  for (const model of [...named, ...foreign].filter(isDeclarative)) {
     if (model.parameters.length > 0) translator.shortenable.add(spellingOf(model.record));
   }
-  return named.map((declared) => {
-    const { record } = declared;
-    const model = { ...declared, spelling: spellingOf(record).slice(1) };
-    const report = translator.reporter(spellingOf(record), record);
-    if (record.flag("genVerifyDecl")) report("its verifier is C++");
-    for (const trait of record.records("traits"))
-      report(
-        `trait ${trait.string("cppInterfaceName") || trait.string("trait") || trait.string("summary") || trait.name} needs C++`,
+
+  const opaqueOf = (className: string): TableGenRecord[] =>
+    dialect.dump
+      .instancesOf(className)
+      .filter(
+        (record) =>
+          record.record("dialect") === dialect && !named.some((model) => model.record === record),
       );
-    if (isDeclarative(model)) {
-      return parametricRegistration(
-        model,
-        model.parameters.map((parameter) => blueprintOf(parameter, model, translator, report)),
-      );
-    }
-    report("its format needs C++: what follows its name is kept as text, unchecked");
-    return parametricRegistration(model, undefined);
-  });
+  const [types, attributes] = [opaqueOf("DialectType"), opaqueOf("DialectAttr")];
+  for (const record of [...types, ...attributes]) {
+    translator.reporter(
+      record.name,
+      record,
+    )("only C++ can define it, so it is opaque and unchecked");
+  }
+  return {
+    parametrics: [
+      ...named.map((model) => ownRegistration(model, translator)),
+      ...foreign.map((model) => declarativeRegistration(model, translator, () => {})),
+    ],
+    hasOpaqueTypes: types.length > 0,
+    hasOpaqueAttributes: attributes.length > 0,
+  };
+}
+
+/** An attribute that is registered at run time cannot have a type, but an opaque one can. */
+function hasSelfType(record: TableGenRecord): boolean {
+  return record
+    .dag("parameters")
+    .some(({ value }) => typeof value !== "string" && value.is("AttributeSelfTypeParameter"));
+}
+
+/** The types and attributes of other dialects that its ops hold, if their formats are simple. */
+function foreignParametrics(translator: Translator): ParametricModel[] {
+  const { record: dialect, operations } = translator.dialect;
+  const formatted = operations.filter(({ record }) => record.string("assemblyFormat") !== "");
+  const definitions = new Set(
+    formatted.flatMap(({ fields }) =>
+      fields.flatMap((field) => translator.definitionOfField(field) ?? []),
+    ),
+  );
+  const isPlain = ({ holds }: Parameter): boolean =>
+    !["attribute", "text"].includes(innermost(holds).kind) && !("name" in innermost(holds));
+  return parametricModels(
+    [...definitions].filter((record) => record.record("dialect") !== dialect),
+  ).filter((model) => model.parameters.length > 0 && model.parameters.every(isPlain));
+}
+
+function ownRegistration(model: ParametricModel, translator: Translator): ParametricRegistration {
+  const { record } = model;
+  const report = translator.reporter(spellingOf(record), record);
+  if (record.flag("genVerifyDecl")) report("its verifier is C++");
+  for (const trait of traitsOf(record)) {
+    const names = ["cppInterfaceName", "trait", "summary"].map((field) => trait.string(field));
+    report(`trait ${names.find(Boolean) ?? trait.name} needs C++`);
+  }
+  if (isDeclarative(model)) return declarativeRegistration(model, translator, report);
+  report("its format needs C++: what follows its name is kept as text, unchecked");
+  return parametricRegistration({ ...model, spelling: spellingOf(record).slice(1) }, undefined);
+}
+
+function declarativeRegistration(
+  model: ParametricModel,
+  translator: Translator,
+  report: (message: string) => void,
+): ParametricRegistration {
+  return parametricRegistration(
+    model,
+    model.parameters.map((parameter) => blueprintOf(parameter, model, translator, report)),
+  );
 }
 
 function isDeclarative(model: ParametricModel): boolean {

@@ -39,7 +39,7 @@ export function translateDialect(dialect: DialectModel): {
     if (record.flag(flag)) translator.reporter(name, record)(message);
   const parametrics = parametricsOf(translator);
   const operations = dialect.operations.map((op) => translateOperation(op, translator));
-  return { registration: { name, parametrics, operations }, gaps: translator.gaps };
+  return { registration: { name, ...parametrics, operations }, gaps: translator.gaps };
 }
 
 function translateOperation(op: OperationModel, translator: Translator): OperationRegistration {

@@ -2,6 +2,7 @@
 
 import { attributeModel } from "../model/attributes.js";
 import type { DialectModel } from "../model/dialects.js";
+import { isHolder, type FieldModel } from "../model/fields.js";
 import { operationName } from "../model/operations.js";
 import { definitionOf, refersTo, type TableGenRecord } from "../records.js";
 import { attributeTest, builtinClassTest, isKind, self } from "./expressions.js";
@@ -46,7 +47,24 @@ export class Translator {
   }
 
   expression(cpp: string, names: Omit<Names, "classTest"> = {}): Translation {
-    return translatePredicate(cpp, { ...names, classTest: (cppClass) => this.classTest(cppClass) });
+    // The dialect's own classes lack the interfaces that C++ would give them.
+    const classes = Array.from(cpp.matchAll(/\bisa<([\w:]+)>/g), ([, cppClass = ""]) =>
+      this.definition(cppClass),
+    );
+    const needsInterfaces = classes.some(
+      (record) =>
+        record?.record("dialect") === this.dialect.record && record.records("traits").length > 0,
+    );
+    const known = needsInterfaces
+      ? cpp.replaceAll(
+          /cast<[\w:]*\b(ShapedType|FloatType|TypedAttr|ElementsAttr)>/g,
+          "cast<Unknown>",
+        )
+      : cpp;
+    return translatePredicate(known, {
+      ...names,
+      classTest: (cppClass) => this.classTest(cppClass),
+    });
   }
 
   /** The `TypeDef` or `AttrDef` of a C++ class that is not builtin. */
@@ -54,6 +72,11 @@ export class Translator {
     const { record } = this.dialect;
     if (cppClass === "" || builtinClassTest(cppClass) !== undefined) return undefined;
     return definitionOf(record.dump, cppClass, record.string("cppNamespace"));
+  }
+
+  /** The type or attribute that is all a field admits. */
+  definitionOfField(field: FieldModel): TableGenRecord | undefined {
+    return this.definition(field.constraint.string(isHolder(field) ? "storageType" : "cppType"));
   }
 
   classTest(cppClass: string): Expression | undefined {
