@@ -13,6 +13,7 @@ export function shapeFunction(
 ): FuncOperation | undefined {
   if (!(library instanceof FunctionLibraryOperation))
     throw wrongArgument("library", "a FunctionLibraryOperation", library);
+  toOperation(library, "library");
   const symbol = library.mapping.value.get(
     typeof op === "string" ? op : toOperation(op, "op").name,
   );

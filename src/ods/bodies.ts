@@ -3,7 +3,7 @@
 import { expectFunction, mapArray, rejectPromise } from "../ir/arguments.js";
 import type { Block } from "../ir/block.js";
 import { Builder } from "../ir/builder.js";
-import { toValue } from "../ir/objects.js";
+import { toOperation, toValue } from "../ir/objects.js";
 import { Operation } from "../ir/operation.js";
 import type { Region } from "../ir/region.js";
 import type { TypeLike } from "../ir/type.js";
@@ -19,7 +19,7 @@ export type ArgumentsFor<Items extends readonly unknown[]> = {
 
 function valuesIn(yielded: Yielded, name: string): readonly Value[] {
   if (yielded === undefined) return [];
-  if (yielded instanceof Operation) return yielded.results;
+  if (yielded instanceof Operation) return toOperation(yielded, name).results;
   return Array.isArray(yielded) ? mapArray(yielded, name, toValue) : [toValue(yielded, name)];
 }
 

@@ -3,11 +3,12 @@
 import { writeSync } from "node:fs";
 import { parseArgs } from "node:util";
 import fc from "fast-check";
+import { dialectCalls } from "./dialect-calls.js";
 import { irCalls } from "./ir-calls.js";
 import { step } from "./model.js";
 import { type Call, World } from "./world.js";
 
-const calls: Record<string, Call> = { ...irCalls };
+const calls: Record<string, Call> = { ...irCalls, ...dialectCalls };
 
 const { values: options } = parseArgs({
   options: {
