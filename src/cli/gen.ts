@@ -91,7 +91,10 @@ async function readTableGen(file: string, includes: readonly string[]): Promise<
     return await dump(tablegen, { path: copy });
   } catch (error) {
     const { stderr } = error as { stderr?: string };
-    throw stderr ? new Error(stderr.split(copy).join(file).trimEnd(), { cause: error }) : error;
+    if (!stderr) throw error;
+    const marked = /^(.*):1:1: error: .*\n\uFEFF/m.exec(stderr)?.[1];
+    const hint = marked ? `${marked} begins with a byte order mark: save it without one` : "";
+    throw new Error((stderr.split(copy).join(file) + hint).trimEnd(), { cause: error });
   } finally {
     rmSync(scratch, { recursive: true });
   }

@@ -93,6 +93,11 @@ test("finds included files beside the file and through -I, and writes only the f
   expect(gen(files).stderr).toMatch(/^src\/Ops\.td:2:\d+: error: could not find include file/i);
 });
 
+test("names a byte order mark in an included file, which TableGen cannot read", () => {
+  const { stderr } = gen({ "Ops.td": 'include "Base.td"', "Base.td": `\uFEFF${header()}` });
+  expect(stderr).toContain("Base.td begins with a byte order mark");
+});
+
 test.each([
   [
     "a syntax error",
@@ -188,7 +193,7 @@ test("a format leaves out the names of upstream's types and attributes", async (
     "toy",
     `${header()}
 include "mlir/Dialect/Arith/IR/ArithBase.td"
-include "mlir/Dialect/Async/IR/AsyncTypes.td"
+include "mlir/Dialect/SMT/IR/SMTTypes.td"
 def Toy_Box : TypeDef<Toy, "Box"> {
   let mnemonic = "box";
   let parameters = (ins DefaultValuedParameter<"int", "1">:$size);
@@ -196,7 +201,7 @@ def Toy_Box : TypeDef<Toy, "Box"> {
 }
 def Toy_AOp : Op<Toy, "a"> {
   let arguments = (ins F64ElementsAttr:$data, DefaultValuedAttr<Arith_FastMathAttr, "{}">:$flags);
-  let results = (outs Async_ValueType:$value, Toy_Box:$box);
+  let results = (outs BitVectorType:$value, Toy_Box:$box);
   let assemblyFormat = "$data (\`fastmath\` \`\` $flags^)? attr-dict \`:\` type($value) \`,\` type($box)";
 }`,
   );
@@ -206,11 +211,9 @@ def Toy_AOp : Op<Toy, "a"> {
     Module.parse(context, `toy.a dense<1.0> : tensor<f64> ${rest}`)
       .body.operations[0]!.toString()
       .replace(/.*<f64> /, "");
-  expect(reprint("fastmath<nnan, ninf> : <i1>, <2>")).toBe("fastmath<nnan,ninf> : <i1>, <2>");
-  expect(reprint("fastmath #arith.fastmath<none> : !async.value<i1>, <1>")).toBe(
-    ": <i1>, !toy.box",
-  );
-  expect(() => reprint("fastmath<slow> : <i1>, <2>")).toThrow("expected one of");
+  expect(reprint("fastmath<nnan, ninf> : <8>, <2>")).toBe("fastmath<nnan,ninf> : <8>, <2>");
+  expect(reprint("fastmath<none> : !smt.bv<8>, <1>")).toBe(": <8>, !toy.box");
+  expect(() => reprint("fastmath<slow> : <8>, <2>")).toThrow("expected one of");
 });
 
 test("what only C++ can define is opaque, and loses nothing", async () => {

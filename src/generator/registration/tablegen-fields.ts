@@ -59,7 +59,7 @@ function constraintOfField(
   const { test, isExact } = translator.predicate(constraint.optionalRecord("predicate"));
   // A property's predicate is about its C++ value, and a successor's about a block.
   const isUsable = kind !== "property" && kind !== "successor";
-  const isImplied = isHolder(field) && field.holds.kind === "enum";
+  const isImplied = field.kind === "property" && field.holds.kind === "enum";
   if (!isImplied && (!isExact || (!isUsable && test !== 1)))
     report(`the constraint of ${kind} "${field.name}" needs C++: ${summary}`);
   if (isUsable) return constraintOf(test, summary);
