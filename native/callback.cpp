@@ -1,6 +1,7 @@
 #include "prelude.h"
 
 #include "callback.h"
+#include "faults.h"
 
 namespace mlirts {
 
@@ -34,6 +35,7 @@ void Callback::run(Forest *forest, function_ref<void(Call &, napi_value)> body) 
   napi_handle_scope scope;
   if (isExceptionPending(call.env) || napi_open_handle_scope(call.env, &scope) != napi_ok)
     return;
+  FaultsAreFatal javaScriptRuns;
   ++context.busy;
   try {
     napi_value function;

@@ -64,6 +64,8 @@ public:
   DenseSet<Forest *> forests;
   /// Makes edits that no pattern driver needs to hear of.
   IRRewriter plainRewriter;
+  /// That of the op that a pattern is running on. A new op asks for it by location id 0.
+  LocationAttr patternLocation = UnknownLoc::get(&mlir);
   /// How many native calls that run callbacks or other threads stand on this context.
   unsigned busy = 0;
 

@@ -23,8 +23,8 @@ struct Models {
   unsigned users = 0;
 };
 
-template <typename Kind> Kind readAttribute(Context &context, Words &words) {
-  if (auto attribute = dyn_cast<Kind>(context.attributes[words.next()]))
+template <typename Kind> Kind attributeOfId(Context &context, int32_t id) {
+  if (auto attribute = dyn_cast<Kind>(context.attributes[id]))
     return attribute;
   fail(ErrorKind::Type, "expected " + llvm::getTypeName<Kind>());
 }
@@ -40,7 +40,7 @@ void readLists(Forest &forest, Words &words, Request &request) {
   for (; resultCount > 0; --resultCount)
     request.results.push_back(context.types[words.next()]);
   for (int32_t count = words.next(); count > 0; --count) {
-    auto name = readAttribute<StringAttr>(context, words);
+    auto name = attributeOfId<StringAttr>(context, words.next());
     request.attributes.emplace_back(name, context.attributes[words.next()]);
   }
   for (int32_t count = words.next(); count > 0; --count) {
@@ -117,8 +117,9 @@ OwnedOperation build(Context &context, Request &request) {
 static void createOperation(Words &words) {
   Forest &forest = words.forest();
   Context &context = forest.context;
-  int32_t placeSlot = words.next();
-  Request request{context.names[words.next()], readAttribute<LocationAttr>(context, words)};
+  int32_t placeSlot = words.next(), nameId = words.next(), locationId = words.next();
+  Request request{context.names[nameId], locationId ? attributeOfId<LocationAttr>(context, locationId)
+                                                    : context.patternLocation};
   readLists(forest, words, request);
   forest.beginEdit();
 

@@ -21,7 +21,6 @@ public:
   void run(const std::vector<PatternSpec> &specs, bool isStructural, bool isFull);
   LogicalResult applyPattern(int32_t index, Operation *op, ArrayRef<ValueRange> operands,
                              ConversionPatternRewriter &driver);
-  std::vector<Value> converted(Value value);
   void convertRegion(Region &region);
 
 private:
@@ -35,8 +34,8 @@ private:
   LogicalResult endUnsafeHandles() override {
     return endNewHandles([](Operation *op) { return isa<UnrealizedConversionCastOp>(op); });
   }
-  void replace(Operation *op, SmallVector<SmallVector<Value>> &&groups) override {
-    driver().replaceOpWithMultiple(op, std::move(groups));
+  void replace(Operation *op, Groups groups) override {
+    driver().replaceOpWithMultiple(op, groups);
   }
   void replaceUses(Value from, Value to) override {
     for (Operation *user : from.getUsers())
@@ -93,10 +92,9 @@ Conversion::Conversion(Forest &forest, Operation *root, napi_value onMatch, napi
     return;
   convertType.emplace(forest.context, *typeFunction);
   converter.addConversion([this](Type type, SmallVectorImpl<Type> &results) {
-    auto types = ask<std::optional<std::vector<Type>>>(*convertType, type).value_or(std::nullopt);
-    if (types)
-      llvm::append_range(results, *types);
-    return std::optional(success(types.has_value()));
+    // Not a failure if the callback threw: upstream's patterns cannot fail half way without rollback.
+    llvm::append_range(results, ask<std::vector<Type>>(*convertType, type).value_or(std::vector{type}));
+    return std::optional(success());
   });
 }
 
@@ -119,7 +117,7 @@ std::optional<bool> Conversion::legality(Operation *op) {
     return isStopped ? true : answer;
   // Upstream's patterns take for granted that the op is well formed.
   if (edited.contains(op) && (function || structure.isIllegal(op)) &&
-      !op->hasTrait<OpTrait::ReturnLike>() && failed(op->getName().verifyInvariants(op))) {
+      !op->hasTrait<OpTrait::ReturnLike>() && failed(verifyTouchedOperation(op, false))) {
     stop(Outcome::Malformed);
     return true;
   }
@@ -147,10 +145,10 @@ void Conversion::addStructuralPatterns(RewritePatternSet &patterns) {
 LogicalResult Conversion::applyPattern(int32_t index, Operation *op, ArrayRef<ValueRange> operands,
                                        ConversionPatternRewriter &driver) {
   LogicalResult result = apply(op, driver, [&] {
-    std::vector<Value> values;
-    for (auto [group, original] : llvm::zip(operands, op->getOperands()))
-      values.push_back(group.size() == 1 ? group.front() : original);
-    return onMatch.invoke<bool>(&forest, index, op, values);
+    std::vector<std::vector<Value>> groups;
+    for (ValueRange group : operands)
+      groups.emplace_back(group.begin(), group.end());
+    return onMatch.invoke<bool>(&forest, index, op, op->getName(), groups);
   });
   // An op that is still there must be judged again.
   if (succeeded(result) && matched && !isStopped)
@@ -158,16 +156,9 @@ LogicalResult Conversion::applyPattern(int32_t index, Operation *op, ArrayRef<Va
   return result;
 }
 
-std::vector<Value> Conversion::converted(Value value) {
-  SmallVector<Value> values;
-  if (failed(driver().getRemappedValues(value, values)))
-    fail(ErrorKind::Mlir, "the converter has no rule for the value's type");
-  return {values.begin(), values.end()};
-}
-
 void Conversion::convertRegion(Region &region) {
-  if (convertType && failed(driver().convertRegionTypes(&region, converter)))
-    fail(ErrorKind::Mlir, "the converter has no rule for the type of a block's argument");
+  if (convertType)
+    (void)driver().convertRegionTypes(&region, converter);
 }
 
 void Conversion::run(const std::vector<PatternSpec> &specs, bool isStructural, bool isFull) {
@@ -211,19 +202,11 @@ static Outcome applyConversion(Forest &forest, Operation *root, const std::vecto
 }
 EXPORT(applyConversion);
 
-static Conversion &conversionOf(Forest &forest, Operation *op) {
-  if (auto *conversion = dynamic_cast<Conversion *>(&Rewriting::of(forest, op)))
-    return *conversion;
-  fail(ErrorKind::Mlir, "the conversion that this rewriter belongs to is over");
-}
-
-static std::vector<Value> convertedValues(Forest &forest, Value value) {
-  return conversionOf(forest, holderOf(value)).converted(value);
-}
-EXPORT(convertedValues);
-
 static void convertRegionTypes(Forest &forest, Region *region) {
-  conversionOf(forest, region->getParentOp()).convertRegion(*region);
+  auto *conversion = dynamic_cast<Conversion *>(&Rewriting::of(forest, region->getParentOp()));
+  if (!conversion)
+    fail(ErrorKind::Mlir, "the conversion that this rewriter belongs to is over");
+  conversion->convertRegion(*region);
 }
 EXPORT(convertRegionTypes);
 

@@ -15,14 +15,14 @@ namespace {
 struct Settings {
   bool isGreedy, topDown, fold, mergeConstants, canonicalize;
   GreedySimplifyRegionLevel simplifyRegions;
-  int64_t maxIterations, maxRewrites;
+  int64_t maxIterations, maxRewrites, maxRewritesPerOperation;
   std::vector<std::string> disabled, enabled;
 };
 
 class PatternDriver final : public Rewriting {
 public:
   PatternDriver(Forest &forest, Operation *root, napi_value onMatch, const Settings &settings)
-      : Rewriting(forest, root, onMatch), settings(settings), rewritesLeft(settings.maxRewrites) {}
+      : Rewriting(forest, root, onMatch), settings(settings) {}
 
   void run(const std::vector<PatternSpec> &specs, const std::vector<ForeignOperation> &pdlModules);
   LogicalResult applyPattern(int32_t index, Operation *op, PatternRewriter &rewriter);
@@ -45,11 +45,16 @@ private:
   }
   void notifyOperationModified(Operation *op) override;
   void notifyOperationErased(Operation *op) override;
+  void notifyBlockInserted(Block *block, Region *previous, Region::iterator at) override {
+    mayHaveBranches = true;
+    Rewriting::notifyBlockInserted(block, previous, at);
+  }
   void finishPattern(bool hasApplied);
 
   const Settings &settings;
-  int64_t rewritesLeft;
+  int64_t rewritesLeft = 0;
   bool hasUpstreamPatterns = false, hasPdl = false, isClearingWorklist = false;
+  bool mayHaveBranches = false;
   Region *current = nullptr;
   /// The blocks of `current`, once the driver must not see them.
   Region hidden;
@@ -81,13 +86,13 @@ template <> struct Convert<Settings> {
       ((fields = call.read<std::decay_t<decltype(fields)>>(parts.at(next++))), ...);
     };
     readAll(s.isGreedy, s.topDown, s.fold, s.mergeConstants, s.canonicalize, s.simplifyRegions,
-            s.maxIterations, s.maxRewrites, s.disabled, s.enabled);
+            s.maxIterations, s.maxRewrites, s.maxRewritesPerOperation, s.disabled, s.enabled);
     return s;
   }
 };
 
 LogicalResult PatternDriver::applyPattern(int32_t index, Operation *op, PatternRewriter &rewriter) {
-  return apply(op, rewriter, [&] { return onMatch.invoke<bool>(&forest, index, op); });
+  return apply(op, rewriter, [&] { return onMatch.invoke<bool>(&forest, index, op, op->getName()); });
 }
 
 void PatternDriver::finishPattern(bool hasApplied) {
@@ -143,18 +148,17 @@ bool PatternDriver::simplify(Region &region, bool mergeBlocks) {
     return arguments;
   };
   IRRewriter simplifier(root->getContext(), this);
-  auto before = droppableArguments();
-  if (before.empty())
-    return succeeded(simplifyRegions(simplifier, region, mergeBlocks));
+  if (!mayHaveBranches)
+    return succeeded(runRegionDCE(simplifier, region));
   // Merging adds arguments, which could take the addresses of those dropped in the same call.
   bool hasChanged = mergeBlocks && simplify(region, false);
-  if (mergeBlocks)
-    before = droppableArguments();
+  auto before = droppableArguments();
   hasChanged |= succeeded(simplifyRegions(simplifier, region, mergeBlocks));
   auto after = droppableArguments();
   for (BlockArgument argument : before)
     if (!after.contains(argument)) {
       forest.endHandle(argument);
+      noteChange();
       hasChanged = true;
     }
   return hasChanged;
@@ -168,6 +172,7 @@ void PatternDriver::rewriteGreedily(Region &region, const FrozenRewritePatternSe
       .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
       .setMaxIterations(1)
       .setListener(this);
+  std::optional<size_t> changesWhenSimplified;
   for (int64_t iteration = 0; !isStopped; ++iteration) {
     if (iteration == settings.maxIterations)
       return stop(Outcome::Unfinished);
@@ -177,11 +182,12 @@ void PatternDriver::rewriteGreedily(Region &region, const FrozenRewritePatternSe
     greedy = nullptr;
     if (!hidden.empty())
       region.takeBody(hidden);
-    if (!isStopped && settings.simplifyRegions != GreedySimplifyRegionLevel::Disabled)
-      hasChanged |= simplify(region, settings.simplifyRegions == GreedySimplifyRegionLevel::Aggressive);
+    GreedySimplifyRegionLevel level = settings.simplifyRegions;
+    if (!isStopped && level != GreedySimplifyRegionLevel::Disabled &&
+        std::exchange(changesWhenSimplified, changeCount) != changeCount)
+      hasChanged |= simplify(region, level == GreedySimplifyRegionLevel::Aggressive);
     if (!hasChanged)
       return;
-    noteChange();
   }
 }
 
@@ -208,6 +214,12 @@ void PatternDriver::walk(const FrozenRewritePatternSet &patterns) {
 void PatternDriver::run(const std::vector<PatternSpec> &specs,
                         const std::vector<ForeignOperation> &pdlModules) {
   MLIRContext *context = root->getContext();
+  int64_t operationCount = 0;
+  root->walk([&](Operation *op) {
+    ++operationCount;
+    mayHaveBranches |= !op->getNextNode() && op != root && !op->getParentRegion()->hasOneBlock();
+  });
+  rewritesLeft = settings.maxRewrites + settings.maxRewritesPerOperation * operationCount;
   hasPdl = !pdlModules.empty();
   hasUpstreamPatterns = hasPdl || settings.canonicalize;
   RewritePatternSet patterns(context);

@@ -1,5 +1,7 @@
 #include "prelude.h"
 
+#include "editing.h"
+#include "faults.h"
 #include "mlir/IR/Verifier.h"
 #include "rewriting.h"
 #include "root.h"
@@ -47,6 +49,7 @@ LogicalResult Rewriting::apply(Operation *op, PatternRewriter &driver,
   llvm::SaveAndRestore watching(isWatching, true);
   rewriter = &driver;
   matched = op;
+  llvm::SaveAndRestore location(forest.context.patternLocation, LocationAttr(op->getLoc()));
   hasAltered = false;
   created.clear();
 
@@ -79,9 +82,9 @@ void Rewriting::stop(Outcome reason) {
     outcome = reason;
 }
 
-void Rewriting::replace(Operation *op, SmallVector<SmallVector<Value>> &&groups) {
+void Rewriting::replace(Operation *op, Groups groups) {
   SmallVector<Value, 2> values;
-  for (ArrayRef<Value> group : groups) {
+  for (ValueRange group : groups) {
     if (group.size() != 1)
       fail(ErrorKind::Range, "only a conversion can replace a result by several values or none");
     values.push_back(group.front());
@@ -190,7 +193,26 @@ static LogicalResult reportUnavailable(OpOperand &use) {
                                    << use.getOperandNumber() << " does not dominate this use";
 }
 
-/// The order within a block is left to the verification at the end: it takes linear time to learn.
+LogicalResult verifyTouchedOperation(Operation *op, bool withContents) {
+  SingleThreaded singleThreaded(op->getContext());
+  return survive(op->getLoc(), "verifying", [&] {
+    return withContents ? verify(op) : op->getName().verifyInvariants(op);
+  });
+}
+
+/// Patterns tend to make the same few ops over and over, and a folder trusts only what this covers.
+LogicalResult Rewriting::verifyOnce(Operation *op) {
+  if (op->getNumRegions() || op->getNumSuccessors() || op == root)
+    return verifyTouchedOperation(op, true);
+  size_t shape = llvm::hash_combine(op->getName(), op->getRawDictionaryAttrs(),
+                                    op->hashProperties(), op->getParentOp()->getName(),
+                                    TypeRange(op->getOperands()), TypeRange(op->getResults()));
+  // The two largest values are DenseSet's markers.
+  bool isNewShape = verifiedShapes.insert(shape >> 1).second;
+  return isNewShape ? verifyTouchedOperation(op, false) : success();
+}
+
+/// The order within a block is not checked: that takes linear time, and upstream does not need it.
 LogicalResult Rewriting::verifyTouched() {
   SmallVector<std::pair<OpOperand *, Block *>> acrossBlocks;
   auto checkOperands = [&](Operation *op) -> WalkResult {
@@ -220,8 +242,7 @@ LogicalResult Rewriting::verifyTouched() {
   };
   // An op's verifier may rely on its parent's, so only the outermost are asked.
   for (auto [op, check] : touched)
-    if (check == Check::Contents && (op == root || !isCoveredAbove(op)) &&
-        failed(op->getNumRegions() ? verify(op) : op->getName().verifyInvariants(op)))
+    if (check == Check::Contents && (op == root || !isCoveredAbove(op)) && failed(verifyOnce(op)))
       return failure();
   for (auto [use, block] : acrossBlocks)
     if (!dominance.dominates(use->get().getParentBlock(), block))
@@ -244,28 +265,53 @@ static void requireInserted(Value value, Rewriting &rewriting) {
     fail(ErrorKind::Mlir, "the replacement is not inserted in the IR that is being rewritten");
 }
 
+/// Replies with the place just after `op`, as `Place::at` numbers it.
+static void replaceByGroups(Words &words, Forest &forest, Operation *op, Rewriting::Groups groups) {
+  Rewriting &rewriting = Rewriting::of(forest, op);
+  StringRef name = op->getName().getStringRef();
+  forest.requireUnpinned(op, "replace");
+  for (ValueRange group : groups)
+    for (Value value : group) {
+      requireInserted(value, rewriting);
+      if (op->isAncestor(holderOf(value)))
+        fail(ErrorKind::Mlir, "cannot replace '" + name + "' by a value that is erased with it");
+    }
+  requireContentsUnused(op);
+  Operation *next = op->getNextNode();
+  int32_t place = next ? -forest.slotOf(next) : forest.slotOf(op->getBlock());
+  rewriting.replace(op, groups);
+  words.reply(place);
+}
+
+/// The usual case, in one call. Replies with 0 if the replacement is detached or does not fit.
+static void replaceByOperation(Words &words) {
+  Forest &forest = words.forest();
+  Operation *op = forest.operation(words.next()), *replacement = forest.operation(words.next());
+  if (!replacement->getBlock() || replacement->getNumResults() != op->getNumResults())
+    return words.reply(0);
+  SmallVector<ValueRange, 2> groups;
+  for (unsigned i = 0; i < op->getNumResults(); ++i)
+    groups.push_back(replacement->getResults().slice(i, 1));
+  replaceByGroups(words, forest, op, groups);
+}
+EXPORT(replaceByOperation);
+
 /// For each result: the size of its group, then the slot and index of each value.
-static void replaceOperation(Words &words) {
+static void replaceByValues(Words &words) {
   Forest &forest = words.forest();
   Operation *op = forest.operation(words.next());
-  Rewriting &rewriting = Rewriting::of(forest, op);
-  forest.requireUnpinned(op, "replace");
-  SmallVector<SmallVector<Value>> groups(op->getNumResults());
-  for (SmallVector<Value> &group : groups)
+  SmallVector<SmallVector<Value, 1>, 2> groups(op->getNumResults());
+  for (auto &group : groups)
     for (int32_t count = words.next(); count > 0; --count) {
       int32_t slot = words.next();
       group.push_back(forest.value(slot, words.next()));
-      requireInserted(group.back(), rewriting);
-      if (op->isAncestor(holderOf(group.back())))
-        fail(ErrorKind::Mlir, "cannot replace '" + op->getName().getStringRef() +
-                                  "' by a value that is erased with it");
     }
-  if (Operation *user = op->getNumRegions() ? findOutsideUser(op) : nullptr)
-    fail(ErrorKind::Mlir, "cannot replace '" + op->getName().getStringRef() + "': '" +
-                              user->getName().getStringRef() + "' still uses a value inside it");
-  rewriting.replace(op, std::move(groups));
+  replaceByGroups(words, forest, op, llvm::to_vector_of<ValueRange, 2>(groups));
 }
-EXPORT(replaceOperation);
+EXPORT(replaceByValues);
+
+static Location patternLocation(Context &context) { return context.patternLocation; }
+EXPORT(patternLocation);
 
 static void replaceUses(Forest &forest, Value from, Value to) {
   Rewriting &rewriting = Rewriting::of(forest, holderOf(from));

@@ -38,6 +38,9 @@ void addPattern(RewritePatternSet &patterns, const PatternSpec &spec, Arguments 
     patterns.add(std::make_unique<P>(arguments..., AnyOperation::Tag(), spec.benefit, context));
 }
 
+/// Verifies an op whose operands are known to be in sight, and survives a verifier that crashes.
+LogicalResult verifyTouchedOperation(Operation *op, bool withContents);
+
 class Rewriting : public Transformation, public RewriterBase::Listener {
 public:
   Rewriting(Forest &forest, Operation *root, napi_value onMatch);
@@ -50,8 +53,9 @@ public:
   LogicalResult apply(Operation *op, PatternRewriter &rewriter,
                       function_ref<std::optional<bool>()> callPattern);
 
+  using Groups = ArrayRef<ValueRange>;
   /// Replaces each result of `op`, which nothing else keeps from being erased, by a group of values.
-  virtual void replace(Operation *op, SmallVector<SmallVector<Value>> &&groups);
+  virtual void replace(Operation *op, Groups groups);
   virtual void replaceUses(Value from, Value to) { rewriter->replaceAllUsesWith(from, to); }
 
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) override;
@@ -75,8 +79,12 @@ protected:
   /// Checks and forgets the touched ops, and stops if one is malformed.
   void checkTouched();
   virtual void touch(Operation *op, Check check);
-  void noteChange() { outcome = std::max(outcome, Outcome::Changed); }
+  void noteChange() {
+    outcome = std::max(outcome, Outcome::Changed);
+    ++changeCount;
+  }
 
+  size_t changeCount = 0;
   /// Whether changes are noted in `touched`.
   bool isWatching = false;
   /// Whether each block ends as it must between two patterns, so that dominance can be worked out.
@@ -90,6 +98,7 @@ private:
   void noteChangedEnd(Operation *op, Block *block);
   bool undoInsertions();
   LogicalResult verifyTouched();
+  LogicalResult verifyOnce(Operation *op);
 
   llvm::SmallDenseMap<Operation *, Check, 8> touched;
   llvm::SmallSetVector<Operation *, 8> created;
@@ -98,6 +107,7 @@ private:
   /// Whether users are being given values of the types that they had.
   bool isRewiring = false;
   DominanceInfo dominance;
+  DenseSet<size_t> verifiedShapes;
 };
 
 } // namespace mlirts

@@ -2,31 +2,20 @@
 #include "prelude.h"
 
 #include "callback.h"
+#include "editing.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "root.h"
 
 namespace mlirts {
 
-Operation *findOutsideUser(Operation *op) {
-  Operation *found = nullptr;
-  auto search = [&](auto &&used) {
-    for (Operation *user : used.getUsers())
-      if (!op->isAncestor(user))
-        found = user;
-  };
-  op->walk([&](Block *block) {
-    search(*block);
-    llvm::for_each(block->getArguments(), search);
-    llvm::for_each(*block, search);
-  });
-  return found;
-}
-
 LogicalResult verifyNoOutsideUser(Operation *root) {
-  if (Operation *user = root->getBlock() ? findOutsideUser(root) : nullptr)
-    return emitError(user->getLoc())
-           << "'" << user->getName() << "' uses a value from inside '" << root->getName() << "'";
-  return success();
+  try {
+    if (root->getBlock())
+      requireContentsUnused(root);
+    return success();
+  } catch (const Failure &failure) {
+    return emitError(root->getLoc(), failure.message);
+  }
 }
 
 /// Throws if transforming `root` could free what a running transformation holds.
@@ -94,6 +83,14 @@ static bool allowsUnregisteredDialects(Context &context) {
   return context.mlir.allowsUnregisteredDialects();
 }
 EXPORT(allowsUnregisteredDialects);
+
+static std::vector<uint32_t> forestsOf(Context &context) {
+  std::vector<uint32_t> ids;
+  for (Forest *forest : context.forests)
+    ids.push_back(forest->id);
+  return ids;
+}
+EXPORT(forestsOf);
 
 static bool isBusy(Context &context) { return context.busy; }
 EXPORT(isBusy);

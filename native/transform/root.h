@@ -7,8 +7,6 @@ namespace mlirts {
 /// Registers upstream's passes and pipelines, once in a process.
 void registerPasses();
 
-/// An op outside `op` that uses a value or block inside it, which only invalid IR has.
-Operation *findOutsideUser(Operation *op);
 /// Fails, with a diagnostic, if a transformation of `root` would leave a use dangling.
 LogicalResult verifyNoOutsideUser(Operation *root);
 

@@ -1,6 +1,7 @@
 // Translates to and from other languages. Each gives nothing, with diagnostics, on failure.
 #include "prelude.h"
 
+#include "faults.h"
 #include "forest.h"
 #include "mlir/Target/Cpp/CppEmitter.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
@@ -20,36 +21,49 @@ static void addTranslations(MLIRContext &context, void (*registerAll)(DialectReg
   context.appendDialectRegistry(registry);
 }
 
-/// Upstream changes the module as it goes, so it gets a copy.
-static std::optional<std::string> translateToLlvmIr(Forest &forest, Operation *module) {
-  addTranslations(forest.context.mlir, registerAllToLLVMIRTranslations);
-  OwningOpRef<Operation *> copy = module->clone();
-  llvm::LLVMContext llvmContext;
-  std::unique_ptr<llvm::Module> translated = translateModuleToLLVMIR(*copy, llvmContext);
-  if (!translated)
-    return std::nullopt;
-  translated->removeDebugIntrinsicDeclarations();
+/// This also makes known the dialects that exist only to be translated, such as vcix.
+static void addLlvmTranslations(Context &context) {
+  addTranslations(context.mlir, registerAllToLLVMIRTranslations);
+}
+EXPORT(addLlvmTranslations);
+
+/// The text that `write` makes of a copy of `module`: upstream changes IR as it translates.
+static std::optional<std::string>
+translate(Operation *module, function_ref<LogicalResult(Operation *, raw_ostream &)> write) {
+  SingleThreaded singleThreaded(module->getContext());
   std::string text;
-  llvm::raw_string_ostream(text) << *translated;
-  return text;
+  llvm::raw_string_ostream stream(text);
+  LogicalResult result = survive(module->getLoc(), "translating", [&] {
+    OwningOpRef<Operation *> copy = module->clone();
+    return write(*copy, stream);
+  });
+  return succeeded(result) ? std::optional(std::move(text)) : std::nullopt;
+}
+
+static std::optional<std::string> translateToLlvmIr(Forest &forest, Operation *module) {
+  addLlvmTranslations(forest.context);
+  return translate(module, [](Operation *copy, raw_ostream &stream) {
+    llvm::LLVMContext llvmContext;
+    std::unique_ptr<llvm::Module> translated = translateModuleToLLVMIR(copy, llvmContext);
+    if (!translated)
+      return failure();
+    translated->removeDebugIntrinsicDeclarations();
+    stream << *translated;
+    return success();
+  });
 }
 EXPORT(translateToLlvmIr);
 
-static std::optional<std::string> translateToCpp(Forest &, Operation *op, bool variablesAtTop,
+static std::optional<std::string> translateToCpp(Forest &, Operation *module, bool variablesAtTop,
                                                  const std::string &fileId) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  if (failed(emitc::translateToCpp(op, stream, variablesAtTop, fileId)))
-    return std::nullopt;
-  return text;
+  return translate(module, [&](Operation *copy, raw_ostream &stream) {
+    return emitc::translateToCpp(copy, stream, variablesAtTop, fileId);
+  });
 }
 EXPORT(translateToCpp);
 
-static Operation *importLlvmIr(Forest &forest, Bytes bytes, const std::string &filename) {
-  MLIRContext &context = forest.context.mlir;
-  addTranslations(context, registerAllFromLLVMIRTranslations);
-  bytes.data.consume_front("\xEF\xBB\xBF");
-  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(bytes.data, filename);
+static Operation *readLlvmIr(MLIRContext &context, StringRef source, StringRef filename) {
+  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(source, filename);
   llvm::LLVMContext llvmContext;
   llvm::SMDiagnostic error;
   std::unique_ptr<llvm::Module> parsed = llvm::parseIR(*buffer, error, llvmContext);
@@ -61,13 +75,22 @@ static Operation *importLlvmIr(Forest &forest, Bytes bytes, const std::string &f
     emitError(place, StringRef(complaint).rtrim());
     return nullptr;
   }
+  return translateLLVMIRToModule(std::move(parsed), &context, /*emitExpensiveWarnings=*/false,
+                                 /*dropDICompositeTypeElements=*/false, /*loadAllDialects=*/false)
+      .release();
+}
+
+static Operation *importLlvmIr(Forest &forest, Bytes bytes, const std::string &filename) {
+  MLIRContext &context = forest.context.mlir;
+  addTranslations(context, registerAllFromLLVMIRTranslations);
   for (StringRef dialect : {"dlti", "llvm", "nvvm"})
     context.getOrLoadDialect(dialect);
-  Operation *module = translateLLVMIRToModule(std::move(parsed), &context,
-                                              /*emitExpensiveWarnings=*/false,
-                                              /*dropDICompositeTypeElements=*/false,
-                                              /*loadAllDialects=*/false)
-                          .release();
+  bytes.data.consume_front("\xEF\xBB\xBF");
+  SingleThreaded singleThreaded(&context);
+  Operation *module = nullptr;
+  (void)survive(UnknownLoc::get(&context), "reading LLVM IR", [&] {
+    return success((module = readLlvmIr(context, bytes.data, filename)));
+  });
   if (module)
     forest.roots[module];
   return module;

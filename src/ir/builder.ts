@@ -13,7 +13,7 @@ import type { Block } from "./block.js";
 import { constructorOf } from "./class-registry.js";
 import type { Context } from "./context.js";
 import { createOperation } from "./creation.js";
-import { INSPECT, KIND, PLACE, STATE } from "./keys.js";
+import { FALLBACK, INSPECT, KIND, PLACE, STATE } from "./keys.js";
 import { type Location, toLocation, unknownLocation } from "./location.js";
 import { live, optionalOperationAt, toBlock, toOperation, toRegion, toValue } from "./objects.js";
 import { kindNamed } from "./operation-kind.js";
@@ -162,6 +162,11 @@ export class Builder {
     this.#location = toLocation(this.#location[STATE].usable(), location, "location");
   }
 
+  /** @internal A rewriter gives a stand-in, which serves only to create an op. */
+  get [FALLBACK](): Location {
+    return this.#location;
+  }
+
   /** Moves the insertion point to the end of `block`. */
   moveToEnd(block: Block): void {
     if (toBlock(block, "block").context !== this.context) {
@@ -185,7 +190,7 @@ export class Builder {
       regions = [],
       successors = [],
     } = expectOptions(fields, "fields", genericKeys);
-    const { results, properties, location = this.#location } = fields;
+    const { results, properties, location = this[FALLBACK] } = fields;
     if (expectString(name, "name") === "" || name.includes("\0")) {
       throw new RangeError(`name must be an operation's name, but is ${describe(name)}`);
     }

@@ -12,6 +12,8 @@ export const INDEX: unique symbol = Symbol("index");
 export const KIND: unique symbol = Symbol("kind");
 /** The insertion point of a builder. */
 export const PLACE: unique symbol = Symbol("place");
+/** The location that a builder gives the ops that are given none. */
+export const FALLBACK: unique symbol = Symbol("fallback");
 /** How a dialect that libMLIR lacks registers itself in a context. */
 export const INSTALL: unique symbol = Symbol("install");
 

@@ -122,7 +122,7 @@ export function valueAt(forest: Forest, reference: number): Value {
   return valueOf(forest.handle(reference % 2 ** 32), Math.floor(reference / 2 ** 32));
 }
 
-type IrObject = Operation | Region | Block | Value;
+export type IrObject = Operation | Region | Block | Value;
 
 function nameOf(object: IrObject): string {
   if (object instanceof classes.Operation) return `operation '${object[KIND].name}'`;
@@ -136,8 +136,9 @@ function nameOf(object: IrObject): string {
 /** The handle of an object that may be used now: the one guarded way to the addon. */
 export function live(object: IrObject): Handle {
   const handle = object[HANDLE];
-  if (isLive(handle)) return handle;
-  throw notLive(handle, nameOf(object));
+  if (!isLive(handle)) throw notLive(handle, nameOf(object));
+  handle.forest.state.confinement?.(object);
+  return handle;
 }
 
 function expectWrapper<Instance extends IrObject>(

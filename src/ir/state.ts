@@ -6,6 +6,7 @@ import { type Diagnostic, readReports, type Sources, textOf } from "./diagnostic
 import { type MlirError, ParseError } from "./errors.js";
 import { STATE } from "./keys.js";
 import type { Location } from "./location.js";
+import type { IrObject } from "./objects.js";
 import type { OperationKind } from "./operation-kind.js";
 import type { Operation } from "./operation.js";
 import type { Type } from "./type.js";
@@ -28,6 +29,8 @@ export class ContextState {
   readonly id: number;
   /** While set, every use of the context or of anything in it throws what this gives. */
   refusal: ((what: string) => Error) | undefined = undefined;
+  /** While set, it is shown each piece of IR that is used, and throws if that is out of bounds. */
+  confinement: ((object: IrObject) => void) | undefined = undefined;
   /** Whether ops with no location get the line of the program that creates them. */
   callerLocations = false;
 

@@ -27,6 +27,7 @@ export type DriverSettings = readonly [
   simplifyRegions: number,
   maxIterations: number,
   maxRewrites: number,
+  maxRewritesPerOperation: number,
   disabled: readonly string[],
   enabled: readonly string[],
 ];
@@ -42,6 +43,7 @@ interface TransformExports {
   takeContents(forest: number, root: number, source: ForeignOperation): void;
   countOperations(forest: number, root: number): number;
   anchorTraits(context: number, name: number): [isIsolated: boolean, isFunction: boolean];
+  forestsOf(context: number): number[];
   isBusy(context: number): boolean;
 
   passTitle(context: number, step: NativeStep): string;
@@ -66,9 +68,11 @@ interface TransformExports {
     patterns: readonly NativePattern[],
     pdlModules: readonly ForeignOperation[],
     settings: DriverSettings,
-    onMatch: (pattern: number, op: number) => boolean,
+    onMatch: (pattern: number, op: number, name: number) => boolean,
   ): number;
-  replaceOperation(): void;
+  patternLocation(context: number): number;
+  replaceByOperation(): void;
+  replaceByValues(): void;
   replaceUses(forest: number, from: number, to: number): void;
 
   applyConversion(
@@ -77,12 +81,11 @@ interface TransformExports {
     patterns: readonly NativePattern[],
     isStructural: boolean,
     isFull: boolean,
-    onMatch: (pattern: number, op: number, operands: number[]) => boolean,
+    onMatch: (pattern: number, op: number, name: number, operands: number[][]) => boolean,
     isLegal: (op: number) => boolean | undefined,
-    convertType: ((type: number) => number[] | undefined) | undefined,
+    convertType: ((type: number) => number[]) | undefined,
   ): number;
   allowsUnregisteredDialects(context: number): boolean;
-  convertedValues(forest: number, value: number): number[];
   convertRegionTypes(forest: number, region: number): void;
 
   applyTransformScript(
@@ -92,6 +95,7 @@ interface TransformExports {
     entryPoint: string,
   ): boolean;
 
+  addLlvmTranslations(context: number): void;
   translateToLlvmIr(forest: number, module: number): string | undefined;
   translateToCpp(
     forest: number,

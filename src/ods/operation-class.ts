@@ -2,7 +2,7 @@ import type { Field, OperationDescription } from "../generator/description.js";
 import { wrongArgument } from "../ir/arguments.js";
 import { Builder } from "../ir/builder.js";
 import type { Context } from "../ir/context.js";
-import { PLACE, STATE } from "../ir/keys.js";
+import { FALLBACK, PLACE, STATE } from "../ir/keys.js";
 import { toLocation, unknownLocation, type Location } from "../ir/location.js";
 import { Module } from "../ir/module.js";
 import { operationKind, type OperationKind } from "../ir/operation-kind.js";
@@ -51,7 +51,7 @@ export function classOfKind(
     create: (builder: Builder, given: object = {}): Operation => {
       if (!(builder instanceof Builder)) throw wrongArgument("builder", "a Builder", builder);
       factory ??= new Factory(schemaOf(), kind);
-      return factory.create(builder[PLACE], builder.location, given);
+      return factory.create(builder[PLACE], builder[FALLBACK], given);
     },
     builder: (context: Context, location?: Location): object => {
       const state = stateOf(context);
@@ -66,5 +66,5 @@ export function classOfKind(
 /** @internal The state of a builder's context, for a function that takes the builder first. */
 export function builderState(builder: Builder): ContextState {
   if (!(builder instanceof Builder)) throw wrongArgument("builder", "a Builder", builder);
-  return builder.location[STATE].usable();
+  return builder[FALLBACK][STATE].usable();
 }

@@ -52,16 +52,21 @@ function convert(
   const converter = given ?? new TypeConverter();
   let last: AnyPattern | undefined;
 
-  const onMatch = (index: number, slot: number, references: number[]): boolean => {
-    const op = arrivingOperation(forest, slot);
-    const rewriter = new ConversionRewriter(op, converter);
+  const onMatch = (index: number, slot: number, name: number, references: number[][]): boolean => {
+    const op = arrivingOperation(forest, slot, name);
+    const { operands } = op;
+    const groups = references.map((group) => group.map((reference) => valueAt(forest, reference)));
+    const converted = new Map(
+      operands.map((operand, position) => [operand, groups[position] ?? []]),
+    );
+    const rewriter = new ConversionRewriter(op, converter, converted);
     last = patterns[index];
     if (last instanceof Pattern) return hasApplied(last.rewrite(op, rewriter));
-    const operands = namedOperands(
-      op,
-      references.map((reference) => valueAt(forest, reference)),
-    );
-    return hasApplied(last?.rewrite(op, operands, rewriter));
+    const values = operands.map((operand) => {
+      const [only, ...more] = rewriter.converted(operand);
+      return only !== undefined && more.length === 0 ? only : operand;
+    });
+    return hasApplied(last?.rewrite(op, namedOperands(op, values), rewriter));
   };
   const convertType = (id: number): number[] => {
     forest.sweep("a conversion erased it");

@@ -10,12 +10,11 @@ import { HANDLE } from "../ir/keys.js";
 import type { Operation } from "../ir/operation.js";
 import { type DriverSettings, native } from "../native/transform.js";
 import { canonicalizationsOf } from "./canonicalization.js";
-import { arrivingOperation, malformed, outcomes, verifyResult } from "./driver.js";
+import { arrivingOperation, malformed, outcomes } from "./driver.js";
 import type { ModuleSource } from "./module-source.js";
 import { hasApplied, Pattern } from "./pattern.js";
 import { Rewriter } from "./rewriter.js";
 import {
-  countOperations,
   endContents,
   endDetachedUsers,
   endingContents,
@@ -77,7 +76,7 @@ function settingsFor(
 ): DriverSettings {
   const { driver = "greedy", topDown = false, fold = true, mergeConstants = true } = options;
   const { simplifyRegions = "aggressive", maxIterations = 10 } = options;
-  const { maxRewrites = 100_000 + 100 * countOperations(root) } = options;
+  const { maxRewrites = 100_000 } = options;
   const isGreedy = expectOneOf(driver, "driver", ["greedy", "walk"]) === "greedy";
   if (isGreedy) requireIsolated(root, "the greedy driver");
   return [
@@ -89,6 +88,7 @@ function settingsFor(
     simplifications.indexOf(expectOneOf(simplifyRegions, "simplifyRegions", simplifications)),
     limit(maxIterations, "maxIterations"),
     limit(maxRewrites, "maxRewrites"),
+    options.maxRewrites === undefined ? 100 : 0,
     canonicalization?.disabled ?? [],
     canonicalization?.enabled ?? [],
   ];
@@ -110,8 +110,8 @@ function drive(
   using transcript = new Transcript(root);
   const { forest } = root[HANDLE];
   let last: Pattern | undefined;
-  const onMatch = (index: number, slot: number): boolean => {
-    const op = arrivingOperation(forest, slot);
+  const onMatch = (index: number, slot: number, name: number): boolean => {
+    const op = arrivingOperation(forest, slot, name);
     last = patterns[index];
     return hasApplied(last?.rewrite(op, new Rewriter(op)));
   };
@@ -122,7 +122,6 @@ function drive(
 
   if (outcome === "malformed")
     throw malformed(transcript, pdl.length > 0 ? undefined : last?.toString());
-  if (outcome !== "unchanged") verifyResult(root, transcript);
   if (outcome === "unfinished" && requireConvergence) {
     const suspect = last === undefined ? "" : `; the last tried was ${last.toString()}`;
     throw transcript.failure(

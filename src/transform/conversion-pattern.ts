@@ -2,7 +2,7 @@ import { mapArray } from "../ir/arguments.js";
 import type { ClassOf } from "../ir/class-registry.js";
 import { link } from "../ir/forest.js";
 import { HANDLE } from "../ir/keys.js";
-import { live, referenceTo, toOperation, toRegion, toValue, valueAt } from "../ir/objects.js";
+import { live, toOperation, toRegion, toValue } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
 import type { Region } from "../ir/region.js";
 import type { Value, ValueLike } from "../ir/value.js";
@@ -16,19 +16,24 @@ import type { TypeConverter } from "./type-converter.js";
 export class ConversionRewriter extends Rewriter {
   /** The conversion's converter. If it was given none, one that changes nothing. */
   readonly converter: TypeConverter;
+  readonly #converted: ReadonlyMap<Value, readonly Value[]>;
 
   /** @internal */
-  constructor(op: Operation, converter: TypeConverter) {
+  constructor(
+    op: Operation,
+    converter: TypeConverter,
+    converted: ReadonlyMap<Value, readonly Value[]>,
+  ) {
     super(op);
     this.converter = converter;
+    this.#converted = converted;
   }
 
-  /** What a value has become: the way to an operand whose type becomes several, or none. */
-  converted(value: ValueLike): Value[] {
-    const original = toValue(value, "value");
-    const { forest } = original[HANDLE];
-    const references = native.convertedValues(forest.id, referenceTo(original));
-    return references.map((reference) => valueAt(forest, reference));
+  /** What an operand of the matched operation has become, which may be several values or none. */
+  converted(operand: Value): readonly Value[] {
+    const values = this.#converted.get(toValue(operand, "operand"));
+    if (values !== undefined) return values;
+    throw new RangeError("operand must be an operand of the matched operation");
   }
 
   /** Replaces each result of `op` by a list of values, and erases `op`. */
@@ -64,7 +69,10 @@ export class ConversionPattern extends PatternBase<
   declare protected readonly conversionBrand: never;
 }
 
-/** Like `pattern`, but `rewrite` is also given what each of the operands has been converted to. */
+/**
+ * Like `pattern`, but `rewrite` is also given what each operand has been converted to. One that has
+ * become several values or none is given unconverted: ask `rewriter.converted` for those.
+ */
 export function conversionPattern<Op extends Operation = Operation>(
   target: string | ClassOf<Op>,
   rewrite: (op: Op, operands: OperandsOf<Op>, rewriter: ConversionRewriter) => boolean,

@@ -1,7 +1,7 @@
 // What `applyPatterns` and `applyConversion` share.
 import { type MlirError, VerificationError } from "../ir/errors.js";
 import type { Forest } from "../ir/forest.js";
-import { operationAt } from "../ir/objects.js";
+import { operationOf } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
 import { requireValid } from "../ir/verification.js";
 import type { Transcript } from "./root.js";
@@ -10,9 +10,9 @@ import type { Transcript } from "./root.js";
 export const outcomes = ["unchanged", "changed", "unfinished", "malformed", "illegal"] as const;
 
 /** The operation that a driver passes to a callback, once the handles that it ended are swept. */
-export function arrivingOperation(forest: Forest, slot: number): Operation {
+export function arrivingOperation(forest: Forest, slot: number, nameId?: number): Operation {
   forest.sweep("a pattern driver erased it, or could have");
-  return operationAt(forest, slot);
+  return operationOf(forest.handle(slot), nameId);
 }
 
 export function malformed(transcript: Transcript, culprit = "the patterns"): MlirError {

@@ -4,6 +4,7 @@ import { type MlirError, VerificationError } from "../ir/errors.js";
 import type { Operation } from "../ir/operation.js";
 import { requireValid } from "../ir/verification.js";
 import { type Culprit, native } from "../native/transform.js";
+import type { Confiner } from "./confinement.js";
 import type { DefinedPass, PassContext } from "./defined-pass.js";
 import { operationsAt, runsOn } from "./nesting.js";
 import type { Observer } from "./observer.js";
@@ -29,7 +30,12 @@ function passFailure(transcript: Transcript, pass: string): MlirError {
 }
 
 /** Gives whether the pass succeeded on `op`. */
-function runOnce(pass: DefinedPass, op: Operation, counters: Map<string, number>): boolean {
+function runOnce(
+  pass: DefinedPass,
+  op: Operation,
+  counters: Map<string, number>,
+  confine: Confiner,
+): boolean {
   let succeeded = true;
   const context: PassContext = {
     options: pass.options,
@@ -42,9 +48,8 @@ function runOnce(pass: DefinedPass, op: Operation, counters: Map<string, number>
       counters.set(expectString(name, "name"), (counters.get(name) ?? 0) + amount);
     },
   };
-  native.whilePinned(...foreign(op), () => {
-    rejectPromise(pass.run(op, context), `pass '${pass.name}'`);
-  });
+  const run = (): unknown => rejectPromise(pass.run(op, context), `pass '${pass.name}'`);
+  native.whilePinned(...foreign(op), () => confine(op, run));
   return succeeded;
 }
 
@@ -53,11 +58,12 @@ function* runDefined(
   step: DefinedStep,
   path: readonly string[],
   counters: Map<string, number>,
+  confine: Confiner,
 ): Generator<undefined, Culprit> {
   for (const op of operationsAt(root, path)) {
     // An earlier call may have erased it.
     if (!op.isValid || !runsOn(step, op)) continue;
-    if (!runOnce(step.pass, op, counters)) return step.pass.name;
+    if (!runOnce(step.pass, op, counters, confine)) return step.pass.name;
     yield;
   }
   endDetachedUsers(root);
@@ -83,6 +89,7 @@ export function* execute(
   root: Operation,
   stages: readonly Stage[],
   observer: Observer | undefined,
+  confine: Confiner,
 ): Execution {
   using transcript = new Transcript(root);
   try {
@@ -92,7 +99,7 @@ export function* execute(
       const end = only && observer?.begin(only.step, only.path);
       const culprit =
         only?.step.kind === "defined"
-          ? yield* runDefined(root, only.step, only.path, counters)
+          ? yield* runDefined(root, only.step, only.path, counters, confine)
           : yield* runUpstream(root, steps);
       end?.(culprit !== undefined, counters);
       if (culprit !== undefined) throw passFailure(transcript, culprit);

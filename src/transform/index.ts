@@ -7,12 +7,10 @@ export {
 } from "./defined-pass.js";
 export type { IrPrinting, PassRecord, Snapshot } from "./observer.js";
 export {
-  type AsyncRunOptions,
   type PassLike,
   PassManager,
   type PassManagerOptions,
   type PassPipeline,
-  type RunOptions,
 } from "./pass-manager.js";
 export { type ApplyPatternsOptions, applyPatterns, type PatternLike } from "./apply-patterns.js";
 export { type Pattern, pattern, type PatternBase, type PatternOptions } from "./pattern.js";
@@ -39,3 +37,4 @@ export {
 } from "./type-converter.js";
 export { applyTransformScript, type TransformScriptOptions } from "./transform-script.js";
 export { type CppOptions, importLlvmIr, translateToCpp, translateToLlvmIr } from "./translation.js";
+export type { AsyncRunOptions, RunOptions } from "./run.js";

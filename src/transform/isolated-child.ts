@@ -1,8 +1,7 @@
 // The program of an isolated run's child process: it serves one request, and ends.
-import { Context } from "../ir/context.js";
 import { type Diagnostic, severities } from "../ir/diagnostics.js";
+import { Context, Module } from "../ir/index.js";
 import { STATE } from "../ir/keys.js";
-import { Module } from "../ir/module.js";
 import { native } from "../native/transform.js";
 import {
   operationIn,

@@ -78,7 +78,12 @@ export class Observer {
   readonly #printsBefore: (pass: string) => boolean;
   readonly #printsAfter: (pass: string) => boolean;
 
-  constructor(root: Operation, passes: readonly string[], measures: boolean, printing: IrPrinting) {
+  constructor(
+    root: Operation,
+    passes: readonly string[],
+    measures: boolean,
+    printing: IrPrinting = {},
+  ) {
     const switches = ["onFailure", "onlyChanged", "wholeRoot"] as const;
     expectOptions(printing, "printIr", ["before", "after", "format", "write", ...switches]);
     for (const name of switches) expectBoolean(printing[name] ?? false, `printIr.${name}`);

@@ -10,30 +10,24 @@ import type { Context } from "../ir/context.js";
 import { LimitError, PassError } from "../ir/errors.js";
 import type { Operation } from "../ir/operation.js";
 import { type ContextState, stateOf } from "../ir/state.js";
-import { type Culprit, native } from "../native/transform.js";
+import { native } from "../native/transform.js";
 import type { PassDescription } from "../ods/passes.js";
-import { executeInBackground, threadWorker } from "./background.js";
-import { withUsersCanonicalizations } from "./canonicalize-pass.js";
 import { DefinedPass } from "./defined-pass.js";
-import { execute, type Execution } from "./execution.js";
-import { processWorker } from "./isolation.js";
 import { checkAnchor, nestPasses, stepsForRoot } from "./nesting.js";
-import { type IrPrinting, Observer, type PassRecord } from "./observer.js";
+import type { PassRecord } from "./observer.js";
 import { operationNameOf } from "./operation-name.js";
 import { checkInnerPipelines, type NamedPasses, parsePipeline } from "./pipeline-parser.js";
-import { nativeStep, nativeSteps, pipelineText } from "./pipeline-printer.js";
+import { nativeStep, pipelineText } from "./pipeline-printer.js";
 import { definitionOf, registeredStep } from "./registered-pass.js";
-import { Backup, endContents, foreign, toRoot } from "./root.js";
-import { type Stage, stagesOf } from "./stages.js";
+import { toRoot } from "./root.js";
 import {
-  anyAnchor,
-  deepestPipeline,
-  moduleAnchor,
-  nameOf,
-  nested,
-  passesIn,
-  type Step,
-} from "./steps.js";
+  type AsyncRunOptions,
+  type Plan,
+  runInBackground,
+  runNow,
+  type RunOptions,
+} from "./run.js";
+import { anyAnchor, deepestPipeline, moduleAnchor, nested, passesIn, type Step } from "./steps.js";
 
 /** A pass from `mlir-ts/passes` or from `definePass`, or pipeline text. */
 export type PassLike = PassDescription | DefinedPass | string;
@@ -43,22 +37,6 @@ export interface PassManagerOptions {
   readonly passes?: readonly DefinedPass[] | undefined;
   /** Verify between upstream's passes. On by default: without it, invalid IR can crash a pass. */
   readonly verifyEach?: boolean | undefined;
-}
-
-export interface RunOptions {
-  /** Give a record of each pass: its time, its counters and the size of the IR. */
-  readonly measure?: boolean | undefined;
-  readonly printIr?: IrPrinting | undefined;
-}
-
-export interface AsyncRunOptions extends RunOptions {
-  /** Stops the run before its next pass, and rejects with the signal's reason. */
-  readonly signal?: AbortSignal | undefined;
-  /**
-   * Run upstream's passes in a child process. A crash there becomes a `PassError` with a
-   * `reproducer`, and any failure leaves the IR as it was.
-   */
-  readonly isolated?: boolean | undefined;
 }
 
 /** A list of passes: all of a `PassManager`'s, or those nested under one anchor. */
@@ -85,7 +63,7 @@ export class PassPipeline {
   }
 
   /** Appends passes. One that runs on functions, or on any other one operation, is nested. */
-  add(...passes: readonly PassLike[]): this {
+  add(...passes: PassLike[]): this {
     this.append(passes.flatMap((pass) => this.stepsOf(pass)));
     return this;
   }
@@ -108,7 +86,7 @@ export class PassPipeline {
   protected stepsOf(pass: PassLike): Step[] {
     if (typeof pass === "string") return parsePipeline(pass, this.#named, this.#depth);
     if (pass instanceof DefinedPass) return [{ kind: "defined", pass }];
-    if (typeof pass?.name !== "string" || typeof pass.options !== "object" || !pass.options) {
+    if (typeof pass?.options !== "object" || !pass.options || typeof pass.name !== "string") {
       const expected =
         typeof pass === "function" ? "the result of calling it" : "a pass or its text";
       throw wrongArgument("pass", expected, pass);
@@ -184,54 +162,12 @@ export class PassManager extends PassPipeline {
    * if a pass fails. Gives records only if asked to `measure`.
    */
   run(op: Operation, options: RunOptions = {}): readonly PassRecord[] {
-    const { root, execution, records } = this.#prepare(
-      op,
-      expectOptions(options, "options", ["measure", "printIr"]),
-    );
-    for (let request = execution.next(); !request.done;) {
-      let culprit: Culprit;
-      try {
-        if (request.value !== undefined) {
-          endContents(root);
-          culprit = native.runPipeline(
-            ...foreign(root),
-            nativeSteps(request.value),
-            this.#verifyEach,
-          );
-        }
-      } catch (error) {
-        execution.throw(error);
-      }
-      request = execution.next(culprit);
-    }
-    return records;
+    return runNow(this.#plan(op), options);
   }
 
   /** Like `run`, but off the JavaScript thread. Until it settles, other use of the context throws. */
   async runAsync(op: Operation, options: AsyncRunOptions = {}): Promise<readonly PassRecord[]> {
-    const { signal, isolated = false } = expectOptions(options, "options", [
-      "measure",
-      "printIr",
-      "signal",
-      "isolated",
-    ]);
-    expectBoolean(isolated, "isolated");
-    if (signal !== undefined && !(signal instanceof AbortSignal)) {
-      throw wrongArgument("signal", "an AbortSignal", signal);
-    }
-    signal?.throwIfAborted();
-    const { root, stages, execution, records } = this.#prepare(op, options);
-    const worker = (isolated ? processWorker : threadWorker)(root, this.#verifyEach, signal);
-    // One stretch of upstream's passes changes the IR only once it has succeeded.
-    const mayFailMidway = stages.length > 1 || stages[0]?.only !== undefined;
-    using backup = isolated && mayFailMidway ? new Backup(root) : undefined;
-    try {
-      await executeInBackground(stateOf(this.context), execution, worker, signal);
-    } catch (error) {
-      backup?.restore();
-      throw error;
-    }
-    return records;
+    return runInBackground(this.#plan(op), options);
   }
 
   override toString(): string {
@@ -239,34 +175,12 @@ export class PassManager extends PassPipeline {
     return this.#outerAnchor === anyAnchor ? text : `${this.#outerAnchor}(${text})`;
   }
 
-  #prepare(
-    op: Operation,
-    { measure = false, printIr }: RunOptions,
-  ): { root: Operation; stages: Stage[]; execution: Execution; records: readonly PassRecord[] } {
+  #plan(op: Operation): Plan {
     const state = stateOf(this.context);
     const root = toRoot(op, "op", state);
-    const steps = nestPasses(
-      state,
-      stepsForRoot(root, this.#outerAnchor, this.steps),
-      root.name,
-      false,
-    );
+    const written = stepsForRoot(root, this.#outerAnchor, this.steps);
+    const steps = nestPasses(state, written, root.name, false);
     checkInterpreterRoot(root, steps);
-    const observer =
-      expectBoolean(measure, "measure") || printIr !== undefined
-        ? new Observer(
-            root,
-            passesIn(steps).map(nameOf),
-            measure,
-            printIr === undefined ? {} : printIr,
-          )
-        : undefined;
-    const stages = stagesOf(withUsersCanonicalizations(state, steps), observer !== undefined);
-    return {
-      root,
-      stages,
-      execution: execute(root, stages, observer),
-      records: observer?.records ?? [],
-    };
+    return { root, steps, verifyEach: this.#verifyEach };
   }
 }

@@ -3,28 +3,78 @@ import { Block } from "../ir/block.js";
 import { Builder } from "../ir/builder.js";
 import { MlirError } from "../ir/errors.js";
 import { link } from "../ir/forest.js";
-import { HANDLE, INDEX, PLACE } from "../ir/keys.js";
-import { live, referenceTo, toBlock, toOperation, toRegion, toValue } from "../ir/objects.js";
+import { FALLBACK, HANDLE, INDEX, PLACE, STATE } from "../ir/keys.js";
+import { Location, locationOfId } from "../ir/location.js";
+import type { ContextState } from "../ir/state.js";
+import { constructorOf } from "../ir/class-registry.js";
+import {
+  blockAt,
+  live,
+  operationAt,
+  referenceTo,
+  toBlock,
+  toOperation,
+  toRegion,
+  toValue,
+} from "../ir/objects.js";
 import { Operation, replacementValues } from "../ir/operation.js";
 import { blockAround, moveTo, type Place, placeAfter } from "../ir/place.js";
 import type { Region } from "../ir/region.js";
 import type { Value, ValueLike } from "../ir/value.js";
-import { reserveWords } from "../native/addon.js";
+import { reserveWords, word, words } from "../native/addon.js";
 import { native } from "../native/transform.js";
+
+/** Id 0 has the addon use the location of the operation that a pattern is running on. */
+function patternLocation(state: ContextState): Location {
+  return (state.locations[0] ??= new (constructorOf<Location, [ContextState, number]>(Location))(
+    state,
+    0,
+  ));
+}
 
 /**
  * The builder that a pattern is given. It starts just before the matched operation, with that
  * operation's location. Edits made without it reach the driver all the same.
  */
 export class Rewriter extends Builder {
+  /** Whether `location` is still that of the matched operation, which is costly to fetch. */
+  #inheritsLocation = true;
+
   /** @internal */
   constructor(op: Operation) {
-    super(...([op, op.location] as never[]));
+    super(op as never);
+  }
+
+  override get location(): Location {
+    if (this.#inheritsLocation) {
+      const state = super.location[STATE].usable();
+      this.location = locationOfId(state, native.patternLocation(state.id));
+    }
+    return super.location;
+  }
+
+  override set location(location: Location) {
+    super.location = location;
+    this.#inheritsLocation = false;
+  }
+
+  /** @internal */
+  override get [FALLBACK](): Location {
+    const location = super.location;
+    return this.#inheritsLocation ? patternLocation(location[STATE]) : location;
   }
 
   /** Gives the users of `op` the replacement's values, and erases `op`. A detached one is inserted. */
   replace(op: Operation, replacement: Operation | Value | readonly ValueLike[]): void {
-    const values = replacementValues(toOperation(op, "op"), replacement);
+    const { forest, slot } = toOperation(op, "op")[HANDLE];
+    if (replacement instanceof Operation && replacement[HANDLE]?.forest === forest) {
+      words[0] = forest.id;
+      words[1] = slot;
+      words[2] = replacement[HANDLE].slot;
+      native.replaceByOperation();
+      if (word(0) !== 0) return this.#noteReplaced(op);
+    }
+    const values = replacementValues(op, replacement);
     if (replacement instanceof Operation && replacement.block === undefined)
       moveTo(replacement, op);
     this.replaceByGroups(
@@ -79,9 +129,8 @@ export class Rewriter extends Builder {
 
   /** @internal One group for each result, with values that are linked to `op`. */
   protected replaceByGroups(op: Operation, groups: readonly (readonly Value[])[]): void {
-    const place = this.#placeWithout(op);
     const { forest, slot } = live(op);
-    const words = reserveWords(groups.reduce((size, group) => size + 1 + 2 * group.length, 2));
+    reserveWords(groups.reduce((size, group) => size + 1 + 2 * group.length, 2));
     words[0] = forest.id;
     words[1] = slot;
     let at = 2;
@@ -92,9 +141,17 @@ export class Rewriter extends Builder {
         words[at++] = value[INDEX];
       }
     }
-    native.replaceOperation();
+    native.replaceByValues();
+    this.#noteReplaced(op);
+  }
+
+  /** The addon has left the place that followed `op` in the first word. */
+  #noteReplaced(op: Operation): void {
+    const { forest } = op[HANDLE];
+    const next = word(0);
     forest.sweep("it was replaced");
-    this[PLACE] = place;
+    if (this[PLACE] === op)
+      this[PLACE] = next < 0 ? operationAt(forest, -next) : blockAt(forest, next);
   }
 
   /** Where to insert once `op` has gone. */

@@ -6,9 +6,10 @@ import fc from "fast-check";
 import { dialectCalls } from "./dialect-calls.js";
 import { irCalls } from "./ir-calls.js";
 import { step } from "./model.js";
+import { transformCalls } from "./transform-calls.js";
 import { type Call, World } from "./world.js";
 
-const calls: Record<string, Call> = { ...irCalls, ...dialectCalls };
+const calls: Record<string, Call> = { ...irCalls, ...dialectCalls, ...transformCalls };
 
 const { values: options } = parseArgs({
   options: {
