@@ -1,7 +1,8 @@
 import { catalogue } from "#generated/passes";
 import "../index.js";
+import { loadDialectPlugin, loadIrdl } from "../custom/index.js";
 import type { Context } from "../ir/context.js";
-import type { Module } from "../ir/module.js";
+import { Module } from "../ir/module.js";
 import type { DefinedPass } from "../transform/defined-pass.js";
 import type { IrPrinting } from "../transform/observer.js";
 import { type PassLike, PassManager } from "../transform/pass-manager.js";
@@ -23,6 +24,8 @@ Passes:
   -p, --pass-pipeline PIPELINE  Run a pipeline, such as "builtin.module(func.func(cse))"
   --run-reproducer              Run the pipeline that the input itself names
   --plugin FILE.js              Add the passes and dialects that the module exports
+  --irdl-file FILE              Add the dialects that FILE defines in IRDL
+  --load-dialect-plugin FILE    Add the dialects of a C++ plugin
   --list-passes                 Show the passes, and do nothing else
   --verify-each=false           Do not verify between passes
 
@@ -47,6 +50,8 @@ const kinds: FlagKinds = {
   "pass-pipeline": "value",
   "run-reproducer": "switch",
   plugin: "value",
+  "irdl-file": "value",
+  "load-dialect-plugin": "value",
   "list-passes": "switch",
   "verify-each": "switch",
   "emit-bytecode": "switch",
@@ -156,6 +161,8 @@ export async function run(args: string[]): Promise<number> {
 
   return processInput(flags, (context, chunk) => {
     for (const dialect of dialects) context.loadDialect(dialect);
+    for (const path of flags.all("load-dialect-plugin")) loadDialectPlugin(context, path);
+    for (const path of flags.all("irdl-file")) loadIrdl(Module.read(context, path));
     const text = flags.isOn("run-reproducer") ? reproducedPipeline(chunk) : (pipeline ?? "");
     return optimize(
       context,

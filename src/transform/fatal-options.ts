@@ -25,7 +25,8 @@ function notEmpty(flag: string): Rule {
 }
 
 function notBoth(one: string, other: string): Rule {
-  return (options) => options[one] && options[other] ? `${one} cannot be combined with ${other}` : undefined;
+  return (options) =>
+    options[one] && options[other] ? `${one} cannot be combined with ${other}` : undefined;
 }
 
 const rules: Readonly<Record<string, readonly Rule[]>> = {

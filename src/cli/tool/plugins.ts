@@ -16,7 +16,10 @@ function isDialect(value: unknown): value is DialectDefinition {
 async function loadPlugin(path: string): Promise<Plugins> {
   const exported = Object.values<unknown>(await import(pathToFileURL(path).href)).flat();
   const passes = exported.filter((value) => value instanceof DefinedPass);
-  const dialects = exported.filter(isDialect);
+  // What `defineDialect` gives holds its definition, as a generated module does.
+  const dialects = exported
+    .map((value) => (value as { dialect?: unknown } | null | undefined)?.dialect ?? value)
+    .filter(isDialect);
   if (passes.length + dialects.length > 0) return { passes, dialects };
   throw new Error(`${path} exports no pass and no dialect, or it imports another copy of mlir-ts`);
 }
