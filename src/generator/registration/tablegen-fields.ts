@@ -33,11 +33,8 @@ export function fieldBlueprint(
   }
   const { kind, arity, odsName: key = "" } = field;
   if (kind === "region" || kind === "successor") return { key, kind, arity, constraint };
-  const type = buildableType(
-    field.constraint.optionalRecord("baseType") && arity !== "single"
-      ? field.constraint.record("baseType")
-      : field.constraint,
-  );
+  const item = arity === "single" ? field.constraint : field.constraint.record("baseType");
+  const type = buildableType(item);
   return {
     key,
     kind,
@@ -63,17 +60,10 @@ function constraintOfField(
   if (!isImplied && (!isExact || (!isUsable && test !== 1)))
     report(`the constraint of ${kind} "${field.name}" needs C++: ${summary}`);
   if (isUsable) return constraintOf(test, summary);
-  if (!isHolder(field)) return undefined;
-  return constraintOf(
-    attributeTest(
-      field.boxed
-        ? { kind: "array", element: field.holds }
-        : field.holds.kind === "unit"
-          ? { kind: "any" }
-          : field.holds,
-    ),
-    summary,
-  );
+  // A unit property that is not set is the attribute `false`.
+  if (!isHolder(field) || field.holds.kind === "unit") return undefined;
+  const { holds, boxed } = field;
+  return constraintOf(attributeTest(boxed ? { kind: "array", element: holds } : holds), summary);
 }
 
 function presenceOf(field: Holder, report: Report): Pick<FieldBlueprint, "arity" | "default"> {

@@ -72,17 +72,26 @@ function isHandledElsewhere(
   name: string,
   { traits }: OperationModel,
 ): boolean {
-  if (
-    trait.is("GenInternalTrait") ||
-    /^AttrSized\w+Segments$|^InferTypeOp(Interface|Adaptor)$/.test(name)
-  )
-    return true;
+  if (trait.is("GenInternalTrait")) return true;
+  if (/^AttrSized\w+Segments$|^InferTypeOp(Interface|Adaptor)$/.test(name)) return true;
   if (trait.is("SideEffectsTraitBase")) return trait.is("MemoryEffects");
   if (name === "RegionKindInterface") return hasTrait(traits, "HasOnlyGraphRegion");
   return (
     name === "ConditionallySpeculatable" &&
     traits.some((other) => other.name.endsWith("SpeculatableImplTrait"))
   );
+}
+
+/** What a field's C++ getter gives, which for some attributes is the plain value. */
+function getterOf(field: FieldModel, stored: Expression): Expression | undefined {
+  if (field.kind === "operand" || field.kind === "result") return stored;
+  if (field.kind !== "attribute") return undefined;
+  const { kind } = field.holds;
+  // Such a getter gives its default where no attribute is stored.
+  const hidesAbsence = field.constraint.string("defaultValue") !== "" && !field.defaulted;
+  if (kind === "float" || kind === "string" || (hidesAbsence && kind !== "unit")) return undefined;
+  if (kind === "denseArray") return ["items", stored];
+  return ["integer", "boolean", "type"].includes(kind) ? ["value", stored] : stored;
 }
 
 function namesOf(fields: readonly FieldModel[]): Omit<Names, "classTest"> {
@@ -93,25 +102,7 @@ function namesOf(fields: readonly FieldModel[]): Omit<Names, "classTest"> {
           odsName !== undefined && [odsName, `get${capitalize(camelCase(odsName))}`].includes(name),
       );
       const field = fields[index];
-      if (field === undefined || field.kind === "region" || field.kind === "successor")
-        return undefined;
-      if (!isHolder(field)) return ["field", index];
-      // C++ getters unwrap these, and give a default where there is no attribute.
-      const { kind } = field.holds;
-      if (
-        field.kind === "property" ||
-        kind === "float" ||
-        kind === "string" ||
-        (field.constraint.string("defaultValue") !== "" &&
-          field.arity === "optional" &&
-          kind !== "unit" &&
-          !field.defaulted)
-      )
-        return undefined;
-      if (kind === "denseArray") return ["items", ["field", index]];
-      return kind === "integer" || kind === "boolean" || kind === "type"
-        ? ["value", ["field", index]]
-        : ["field", index];
+      return field && getterOf(field, ["field", index]);
     },
     item(kind, position) {
       const peers = fields.filter((field) => field.kind === kind);
