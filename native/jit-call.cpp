@@ -15,7 +15,7 @@ namespace {
 /// The blocks that a call has allocated and not freed.
 using Heap = DenseSet<void *>;
 
-/// One run of an entry wrapper, which takes its arguments from a frame and leaves its results there.
+/// One run of an entry wrapper, which finds its arguments in a frame and puts its results there.
 class Invocation {
 public:
   /// Slot 0 of the frame gets the address of the call's `Heap`, or 0.

@@ -64,9 +64,9 @@ static void makeStdoutSynchronous() {
 EXPORT(makeStdoutSynchronous);
 
 static std::vector<std::string> undefinedSymbols(Bytes object) {
-  auto buffer =
-      owned(LLVMCreateMemoryBufferWithMemoryRange(object.data.data(), object.data.size(), "", false),
-            LLVMDisposeMemoryBuffer);
+  StringRef bytes = object.data;
+  auto buffer = owned(LLVMCreateMemoryBufferWithMemoryRange(bytes.data(), bytes.size(), "", false),
+                      LLVMDisposeMemoryBuffer);
   char *message;
   auto binary = owned(LLVMCreateBinary(buffer.get(), nullptr, &message), LLVMDisposeBinary);
   if (!binary)

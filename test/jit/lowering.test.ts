@@ -220,6 +220,25 @@ test("a function that returns a view of its argument is not made to copy", () =>
   expect(data).toEqual(floats(5, 5));
 });
 
+test("a buffer that is kept in a global lasts until a later call", () => {
+  using program = compileText(`memref.global "private" @kept : memref<memref<?xf32>>
+    func.func @keep(%x: memref<?xf32>, %n: index) {
+      %copy = memref.alloc(%n) : memref<?xf32>
+      memref.copy %x, %copy : memref<?xf32> to memref<?xf32>
+      %place = memref.get_global @kept : memref<memref<?xf32>>
+      memref.store %copy, %place[] : memref<memref<?xf32>>
+      return
+    }
+    func.func @recall() -> memref<?xf32> {
+      %place = memref.get_global @kept : memref<memref<?xf32>>
+      %copy = memref.load %place[] : memref<memref<?xf32>>
+      return %copy : memref<?xf32>
+    }`);
+  program.function("keep")(count(8), 8);
+  for (let i = 0; i < 3; i++)
+    expect(program.function("recall")()).toEqual({ data: count(8), shape: [8] });
+});
+
 test("a long loop over vector transfers does not fill the stack", () => {
   const f = functionOf(
     `func.func @f(%m: memref<?x?xf32>, %n: index, %x: f32) {

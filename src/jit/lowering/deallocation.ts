@@ -7,6 +7,7 @@ import { BaseMemRefType } from "../../ir/types/index.js";
 import { operationsWithin } from "../../ir/walk.js";
 import { bodyOf, functionUsedBy, functionsOf, symbolName, typesOf } from "./functions.js";
 import type { Lowering } from "./lowering.js";
+import { takesAddress } from "./retention.js";
 
 /** Ask before bufferization, after which tensors look the same. */
 export function functionsReturningMemRefs(module: Module): Set<string> {
@@ -15,16 +16,12 @@ export function functionsReturningMemRefs(module: Module): Set<string> {
   return new Set(functionsOf(module).filter(returnsMemRef).map(symbolName));
 }
 
-const manualOps = new Set([
-  "memref.dealloc",
-  "memref.realloc",
-  "memref.extract_aligned_pointer_as_index",
-  "func.call_indirect",
-]);
+const manualOps = new Set(["memref.dealloc", "memref.realloc", "func.call_indirect"]);
 
 function managesMemory(op: Operation): boolean {
   return (
     manualOps.has(op.name) ||
+    takesAddress(op) ||
     (op.name === "memref.store" && op.operands[0]!.type instanceof BaseMemRefType)
   );
 }
