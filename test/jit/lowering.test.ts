@@ -267,3 +267,10 @@ test("an op that cannot be lowered is named, with its location", () => {
   expect(() => compileText(text)).toThrow(ExecutionError);
   expect(() => compileText(text)).toThrow("test.mlir:2:11: error: 'gpu.thread_id' was not lowered");
 });
+
+test.each([
+  ["module { func.func @f() { return } } module {}", "a nested module"],
+  ["func.func private @g() func.call @g() : () -> ()", "outside any function"],
+])("what is in no function of the module is refused (%#)", (text, message) => {
+  expect(() => compileText(text)).toThrow(message);
+});

@@ -64,6 +64,11 @@ export function emitObject(
 
 /** Throws an error that names an op which is left, with its location. */
 export function requireLowered(module: Module): void {
+  for (const op of module.body.operations) {
+    if (op.name === "builtin.module") failAt(op, "a nested module must be compiled by itself");
+    if (op.results.length > 0 || functionUsedBy(op) !== undefined)
+      failAt(op, "an operation outside any function cannot be compiled");
+  }
   const left = operationsWithin(module).filter(
     (op) => op !== module && !/^(?:llvm|omp|x86vector|amx|arm_\w+)\./.test(op.name),
   );
