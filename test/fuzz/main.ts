@@ -19,6 +19,9 @@ const { values: options } = parseArgs({
   },
 });
 
+// Mapping the stack of each error to its source would take half of the run.
+if (!options.trace) Error.stackTraceLimit = 0;
+
 const choices = fc.noBias(fc.array(fc.nat(2 ** 20), { minLength: 48, maxLength: 48 }));
 const name = fc.noBias(fc.constantFrom(...Object.keys(calls)));
 const programs = fc.array(fc.tuple(name, fc.noShrink(choices)), { maxLength: 80, size: "max" });

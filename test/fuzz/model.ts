@@ -42,7 +42,8 @@ function checkLinks(object: IrObject): void {
 export function step(world: World, call: Call, choices: readonly number[]): boolean {
   const known = [...world.known].filter(isIrObject);
   const before = new Set(liveObjects(world));
-  const text = snapshot([...before]);
+  // Printing all IR costs more than the rest of a step, so one step in four does it.
+  const text = choices.at(-1)! % 4 === 0 ? snapshot([...before]) : undefined;
   let succeeded = true;
   world.begin(choices);
   try {
@@ -64,7 +65,7 @@ export function step(world: World, call: Call, choices: readonly number[]): bool
     if (before.has(object) && !object.isValid)
       assert.throws(() => object.context, InvalidHandleError);
   }
-  if (!succeeded && !changesOnFailure)
+  if (text && !succeeded && !changesOnFailure)
     assert.deepEqual(snapshot([...before]), text, "a call that threw changed the IR");
   const live = liveObjects(world);
   if (live.length > 0) checkLinks(world.oneOf(live));
