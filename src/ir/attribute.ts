@@ -27,7 +27,7 @@ export function toAttribute(
   name: string,
 ): Attribute {
   if (typeof attribute === "string" && state !== undefined) {
-    const id = state.parse(attribute, state.parsedAttributes, native.attributeFromText);
+    const id = state.parse(attribute, name, state.parsedAttributes, native.attributeFromText);
     return attributeOfId(state, id);
   }
   const description = state ? "an Attribute or its text" : "an Attribute";

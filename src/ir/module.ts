@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { native } from "../native/ir.js";
+import { type SymbolPath, SymbolTable } from "./analysis/symbols.js";
 import { expectOptions, expectString, wrongArgument } from "./arguments.js";
 import type { Block } from "./block.js";
 import type { Context } from "./context.js";
@@ -10,7 +11,7 @@ import { LimitError, MlirError, ParseError, VerificationError } from "./errors.j
 import { Forest, hasEnded } from "./forest.js";
 import { HANDLE } from "./keys.js";
 import { type Location, toLocation, unknownLocation } from "./location.js";
-import { live, operationAt, optionalOperationAt } from "./objects.js";
+import { live, operationAt } from "./objects.js";
 import { operationKind, registerOperationClass } from "./operation-kind.js";
 import { Operation } from "./operation.js";
 import { stateOf } from "./state.js";
@@ -87,11 +88,9 @@ export class Module extends Operation {
     return body;
   }
 
-  /** The operation in the body that has this symbol name. */
-  lookup(symbol: string): Operation | undefined {
-    const { forest, slot } = live(this);
-    const name = forest.state.identifier(expectString(symbol, "symbol"));
-    return optionalOperationAt(forest, native.lookupSymbol(forest.id, slot, name));
+  /** The operation in the body that has this symbol name, or that a reference such as a callee names. */
+  lookup(symbol: SymbolPath): Operation | undefined {
+    return new SymbolTable(this).lookup(symbol);
   }
 
   /** Frees the module at once, with the detached operations that use its values. May be repeated. */

@@ -190,9 +190,9 @@ export class Operation {
    * returns `"skip"` in pre-order the walk leaves out what is inside the operation.
    */
   walk(visit: (op: Operation) => unknown, options?: WalkOptions): void;
-  walk<Op extends Operation>(
-    opClass: ClassOf<Op>,
-    visit: (op: Op) => unknown,
+  walk<Class extends ClassOf<Operation>>(
+    opClass: Class,
+    visit: (op: Class["prototype"]) => unknown,
     options?: WalkOptions,
   ): void;
   walk(

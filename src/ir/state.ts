@@ -81,9 +81,10 @@ export class ContextState {
     return id;
   }
 
-  /** The id of the type or attribute that `text` spells. */
+  /** The id of the type or attribute that `text` spells. `name` is the argument that it came as. */
   parse(
     text: string,
+    name: string,
     cache: Map<string, number>,
     parseText: (context: number, text: string) => number,
   ): number {
@@ -91,7 +92,8 @@ export class ContextState {
     let id = cache.get(text);
     if (id === undefined) {
       id = parseText(this.id, text);
-      this.conclude(id !== 0, { error: ParseError }, new Map([[text, text]]));
+      const failure = { error: ParseError, summary: `cannot parse ${name}` };
+      this.conclude(id !== 0, failure, new Map([[text, text]]));
       if (text.length <= longestCachedText) cache.set(text, id);
     }
     return id;

@@ -25,7 +25,7 @@ export function typeOfId(state: ContextState, id: number): Type {
 /** With no `state`, a type of any live context will do, and text will not. */
 export function toType(state: ContextState | undefined, type: unknown, name: string): Type {
   if (typeof type === "string" && state !== undefined) {
-    return typeOfId(state, state.parse(type, state.parsedTypes, native.typeFromText));
+    return typeOfId(state, state.parse(type, name, state.parsedTypes, native.typeFromText));
   }
   return expectInterned(state, type, Type, name, state ? "a Type or its text" : "a Type");
 }

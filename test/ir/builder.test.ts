@@ -93,3 +93,11 @@ test("an op may have more operands than the shared buffer holds", () => {
   op.verify();
   expect(op.operands.filter((operand) => operand === x)).toHaveLength(9000);
 });
+
+test("text that does not parse is named by its argument", () => {
+  const { b } = arithmetic();
+  expect(() => b.create("arith.constant", { results: ["i3x"] })).toThrow("cannot parse results[0]");
+  expect(() => b.create("arith.constant", { attributes: { value: "one" } })).toThrow(
+    "cannot parse attributes.value",
+  );
+});

@@ -1,4 +1,12 @@
-import { InvalidHandleError, MlirError, Module, ParseError, VerificationError } from "mlir-ts";
+import {
+  InvalidHandleError,
+  MlirError,
+  Module,
+  ParseError,
+  VerificationError,
+  StringAttribute,
+  SymbolRefAttribute,
+} from "mlir-ts";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/child.js";
 import { arithmetic, arithmeticText, testContext } from "../support/ir.js";
@@ -107,4 +115,16 @@ test("a function moved to another module outlives its first", () => {
   module.dispose();
   expect(String(other)).toBe(arithmeticText);
   expect(add.parent).toBe(other.lookup("f"));
+});
+
+test("lookup takes a symbol's name or reference as attributes give them", () => {
+  const context = testContext();
+  const module = Module.parse(context, "module { module @outer { module @inner {} } }");
+  const outer = module.body.operations[0] as Module;
+  expect(module.lookup(StringAttribute.get(context, "outer"))).toBe(outer);
+  expect(module.lookup(SymbolRefAttribute.get(context, "outer"))).toBe(outer);
+  expect(module.lookup(SymbolRefAttribute.get(context, "outer", ["inner"]))).toBe(
+    outer.lookup("inner"),
+  );
+  expect(() => module.lookup(3 as any)).toThrow("symbol must be a name");
 });

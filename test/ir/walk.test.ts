@@ -1,4 +1,5 @@
 import { Module, type Operation } from "mlir-ts";
+import * as arith from "mlir-ts/dialects/arith";
 import { expect, test } from "vitest";
 import { arithmetic, testContext, thrownBy } from "../support/ir.js";
 
@@ -57,4 +58,14 @@ test("an exception comes out unchanged, and a promise is refused", () => {
   expect(thrownBy(() => module.walk(fail))).toBe(mine);
   expect(() => module.walk(async () => fail())).toThrow("must be synchronous");
   module.dispose();
+});
+
+test("the class may be one of several, which gives the callback their common fields", () => {
+  const { module, add, x } = arithmetic();
+  const seen: unknown[] = [];
+  for (const opClass of [arith.AddIOperation, arith.MulIOperation])
+    module.walk(opClass, (op) => seen.push(op.lhs));
+  expect(seen).toHaveLength(2);
+  expect(seen[0]).toBe(x);
+  expect(seen[1]).toBe(add.asValue());
 });

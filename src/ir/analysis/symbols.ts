@@ -1,5 +1,5 @@
 import { native } from "../../native/ir.js";
-import { describe, expectString, mapArray } from "../arguments.js";
+import { describe, expectString, mapArray, wrongArgument } from "../arguments.js";
 import { getAttribute, setAttribute } from "../attribute-map.js";
 import { attributeOfId } from "../attribute.js";
 import { StringAttribute, SymbolRefAttribute } from "../attributes/index.js";
@@ -9,8 +9,8 @@ import { live, operationAt, optionalOperationAt, toOperation } from "../objects.
 import type { Operation } from "../operation.js";
 import { requireValid } from "../verification.js";
 
-/** A symbol's name, the path of names through nested tables, or a reference that holds either. */
-export type SymbolPath = string | readonly string[] | SymbolRefAttribute;
+/** A symbol's name, the path of names through nested tables, or an attribute that holds either. */
+export type SymbolPath = string | readonly string[] | StringAttribute | SymbolRefAttribute;
 
 /** One reference to a symbol, in an attribute of `user`. */
 export interface SymbolUse {
@@ -20,9 +20,12 @@ export interface SymbolUse {
 
 const nameAttribute = "sym_name";
 
-function namesOf(path: SymbolPath): readonly string[] {
-  if (typeof path === "string") return [path];
-  return path instanceof SymbolRefAttribute ? path.path : mapArray(path, "path", expectString);
+/** The names in `symbol`, outermost first, or nothing if it is no `SymbolPath`. */
+export function symbolNames(symbol: unknown, name: string): readonly string[] | undefined {
+  if (typeof symbol === "string") return [symbol];
+  if (symbol instanceof StringAttribute) return [symbol.value];
+  if (symbol instanceof SymbolRefAttribute) return symbol.path;
+  return Array.isArray(symbol) ? mapArray(symbol, name, expectString) : undefined;
 }
 
 function symbolNameOf(op: Operation): string | undefined {
@@ -68,9 +71,11 @@ export class SymbolTable {
     return new Map(named.filter((entry): entry is [string, Operation] => entry[0] !== undefined));
   }
 
-  lookup(path: SymbolPath): Operation | undefined {
-    const [first, ...nested] = namesOf(path);
-    if (first === undefined) throw new RangeError("path must not be empty");
+  lookup(symbol: SymbolPath): Operation | undefined {
+    const names = symbolNames(symbol, "symbol");
+    if (names === undefined) throw wrongArgument("symbol", "a name, a path or a reference", symbol);
+    const [first, ...nested] = names;
+    if (first === undefined) throw new RangeError("symbol must not be an empty path");
     let found = child(this.operation, first);
     for (const name of nested)
       found = found?.hasTrait("SymbolTable") ? child(found, name) : undefined;
@@ -120,9 +125,8 @@ export class SymbolTable {
   }
 
   #member(symbol: Operation | SymbolPath): [Operation, string] {
-    const isPath =
-      typeof symbol === "string" || Array.isArray(symbol) || symbol instanceof SymbolRefAttribute;
-    const op = isPath ? this.lookup(symbol as SymbolPath) : toOperation(symbol, "symbol");
+    const names = symbolNames(symbol, "symbol");
+    const op = names ? this.lookup(names) : toOperation(symbol, "symbol");
     const name = op && symbolNameOf(op);
     if (!op || name === undefined || op === this.operation || !this.operation.isAncestorOf(op)) {
       throw new RangeError(`symbol must be in the table, but ${describe(symbol)} is not`);
