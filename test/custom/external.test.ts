@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineDialect, loadDialectPlugin, loadIrdl, MlirError, Module } from "mlir-ts";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { temporaryFolder } from "../support/child.js";
+import { runCli, temporaryFolder } from "../support/child.js";
 import { find, testContext } from "../support/ir.js";
 import {
   compileAgainstMlir,
@@ -90,6 +90,11 @@ describe("IRDL", () => {
     );
     expect(outcomes.filter((count) => count > 0).length).toBeGreaterThanOrEqual(4);
   });
+
+  test("is taken by opt", () => {
+    const args = ["opt", "--irdl-file", folder.write("units.mlir", definition)];
+    expect(runCli(args, { input: use("!units.meters<f32>") }).stdout).toContain('"units.double"');
+  });
 });
 
 describe("a plugin in C++", () => {
@@ -131,4 +136,16 @@ describe("a plugin in C++", () => {
       loadDialectPlugin(context, join(libraryFolder, "libmlir_runner_utils.so.22.1")),
     ).toThrow("is no dialect plugin");
   });
+
+  test("is taken by opt", () => {
+    const { stdout } = runCli(["opt", "--load-dialect-plugin", plugin, "--cse"], { input: text });
+    expect(stdout.match(/tiny\.mix/g)).toHaveLength(1);
+  });
+});
+
+test("opt takes a module that exports what defineDialect gave", () => {
+  const source = `import { defineDialect } from "mlir-ts";
+    export const mine = defineDialect("mine", { operations: { nop: { format: "attr-dict" } } });`;
+  const args = ["opt", "--plugin", folder.write("mine.js", source)];
+  expect(runCli(args, { input: '"mine.nop"() : () -> ()' }).stdout).toContain("  mine.nop\n");
 });
