@@ -1,4 +1,4 @@
-// Compiled kernels beside numpy, scipy and plain JavaScript. Every call allocates its result.
+// Compiled kernels beside numpy, scipy and plain JavaScript. Calls allocate their results.
 // MLIR_TS_PYTHON names the interpreter, and MLIR_TS_KERNELS is a pattern of the jobs to run.
 import assert from "node:assert/strict";
 import { setImmediate, setTimeout } from "node:timers/promises";
@@ -8,9 +8,10 @@ import { cube, product, products } from "./kernels/products.js";
 import { Python, whyMissing } from "./kernels/python.js";
 import { rows } from "./kernels/rows.js";
 import { sparse } from "./kernels/sparse.js";
-import { Report, median, nanoseconds, rounded, sample } from "./support/report.js";
+import { type Comparison, Report, median, nanoseconds, rounded, sample } from "./support/report.js";
 
-/** In nanoseconds: one sample, and all of one contender's samples. */
+/** In nanoseconds: the warm-up, one sample, and all of one contender's samples. */
+const WARM_UP_TIME = 150e6;
 const SAMPLE_TIME = 20e6;
 const CONTENDER_TIME = 200e6;
 const MIN_SAMPLES = 3;
@@ -39,7 +40,9 @@ function timed(run: () => unknown): Contender {
 /** Milliseconds for each contender. They take turns, so that noise falls on all alike. */
 async function race(contenders: readonly Contender[]): Promise<number[][]> {
   const samples = contenders.map((): number[] => []);
-  const once = await contenders[0]!(1);
+  // Until the first results have been collected, each new one takes fresh pages from the system.
+  let once = 0;
+  for (let spent = 0; spent < WARM_UP_TIME; spent += once) once = await contenders[0]!(1);
   const repeats = Math.ceil(SAMPLE_TIME / once);
   const rounds = Math.max(MIN_SAMPLES, CONTENDER_TIME / (once * repeats));
   for (let round = 0; round < rounds; round++) {
@@ -61,11 +64,12 @@ function check(job: Job, actual: Floats, expected: Floats): void {
   assert(error < TOLERANCES[job.type] * scale, `${job.name}: off by ${error} in ${scale}`);
 }
 
-function compiled(job: Job, inputs: Input[], threads: number): () => Floats {
+/** Gives a function that runs the job, into `buffer` if there is one. */
+function compiled(job: Job, inputs: Input[], threads: number): (buffer?: Floats) => Floats {
   using module = Module.parse(context, job.source);
   const f = compile(module, { threads }).function<(...args: unknown[]) => NdArray<Floats>>("f");
   const args = job.toArguments?.(inputs) ?? inputs;
-  return () => f(...args).data;
+  return (buffer) => (buffer ? f.into(buffer, ...args) : f(...args)).data;
 }
 
 /** Checks a result against the loops', and gives their times unless they compute only a part. */
@@ -89,7 +93,8 @@ async function onOneThread(job: Job): Promise<void> {
     contenders.push((repeats) => python.measure(repeats, 1));
   }
   const [ours, theirs] = await race(contenders);
-  const peers = { [job.target.peer]: missing ?? theirs!, JavaScript: loops };
+  const peers: Comparison["peers"] = { [job.target.peer]: missing ?? theirs!, JavaScript: loops };
+  if (job.isBoundByResult) peers["with into"] = (await race([timed(() => run(result))]))[0]!;
   report.add({ job: job.name, unit: "ms", ours: ours!, peers, target: job.target });
 }
 

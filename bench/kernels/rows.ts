@@ -42,16 +42,19 @@ function jobsOfSize(size: number): Job[] {
   return [
     {
       ...job("max(a·b + c, 0)·a", "arithmetic", 1 / 2, 3),
+      isBoundByResult: true,
       source: chain("mul %a %b", "add %_ %c", "max %_ %zeros", "mul %_ %a"),
       loops: arithmetic,
     },
     {
       ...job("tanh(a·b + c)·exp(c)", "gate", 1 / 2, 3),
+      isBoundByResult: true,
       source: chain("exp %c", "mul %a %b", "add %_ %c", "tanh %_", "mul %_ %v1"),
       loops: gate,
     },
     {
       ...job("Row softmax", "softmax", 1 / 2, 1),
+      isBoundByResult: true,
       source: `func.func @f(%a: ${matrix}) -> ${matrix} {
         %empty = tensor.empty() : ${matrix}
         %r = linalg.softmax dimension(1) ins(%a : ${matrix}) outs(%empty : ${matrix}) -> ${matrix}
@@ -61,6 +64,7 @@ function jobsOfSize(size: number): Job[] {
     },
     {
       ...job("Row softmax as four ops", "softmax", 1 / 2, 1),
+      isBoundByResult: true,
       source: decomposedSoftmax(size),
       loops: ([a], result) => softmax(a!.data, result, size),
     },
