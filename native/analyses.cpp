@@ -81,7 +81,8 @@ symbolUses(Forest &, Operation *symbol, Operation *scope) {
 }
 EXPORT(symbolUses);
 
-static bool replaceSymbolUses(Forest &forest, Operation *symbol, StringAttr name, Operation *scope) {
+static bool replaceSymbolUses(Forest &forest, Operation *symbol, StringAttr name,
+                              Operation *scope) {
   forest.beginEdit();
   auto uses = SymbolTable::getSymbolUses(symbol, scope);
   if (!uses || failed(SymbolTable::replaceAllSymbolUses(symbol, name, scope)))
@@ -100,7 +101,8 @@ static void requireLocalBranches(Region *region) {
         fail(ErrorKind::Mlir, "dominance is undefined: a branch leads to another region");
     for (Operation *branch : block.getUsers())
       if (branch->getParentRegion() != region || branch->getNextNode())
-        fail(ErrorKind::Mlir, "dominance is undefined: a branch does not end a block of the region");
+        fail(ErrorKind::Mlir,
+             "dominance is undefined: a branch does not end a block of the region");
   }
 }
 

@@ -105,8 +105,8 @@ template <> struct Convert<napi_value> {
 
 /// Integers and enums cross as JavaScript numbers, so they are exact up to 2^53.
 template <typename T>
-struct Convert<T, std::enable_if_t<(std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
-                                   std::is_enum_v<T>>> {
+struct Convert<
+    T, std::enable_if_t<(std::is_integral_v<T> && !std::is_same_v<T, bool>) || std::is_enum_v<T>>> {
   static T read(Call &call, napi_value value) {
     int64_t number;
     call.check(napi_get_value_int64(call.env, value, &number));
@@ -151,7 +151,9 @@ template <typename T> struct Convert<std::vector<T>> {
 /// Written as an array.
 template <typename... T> struct Convert<std::tuple<T...>> {
   static napi_value write(Call &call, const std::tuple<T...> &tuple) {
-    auto writeAll = [&](const T &...items) { return std::vector<napi_value>{call.write(items)...}; };
+    auto writeAll = [&](const T &...items) {
+      return std::vector<napi_value>{call.write(items)...};
+    };
     return call.write(std::apply(writeAll, tuple));
   }
 };

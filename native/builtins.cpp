@@ -199,7 +199,7 @@ EXPORT(distinctAttribute);
 
 /// MLIR uniques by how many numbers it was given, so this gives as few as the parser would.
 static Location fileRangeLocation(Context &, StringAttr file, unsigned line, unsigned column,
-                             unsigned endLine, unsigned endColumn) {
+                                  unsigned endLine, unsigned endColumn) {
   if (endLine != line)
     return FileLineColRange::get(file, line, column, endLine, endColumn);
   if (endColumn != column)

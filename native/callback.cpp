@@ -73,7 +73,8 @@ void Background::start(Call &call, napi_value onEvent, std::function<void()> wor
 
 void Background::relay(function_ref<void()> task) {
   std::unique_lock lock(mutex);
-  if (cancelled || napi_call_threadsafe_function(channel, nullptr, napi_tsfn_nonblocking) != napi_ok)
+  if (cancelled ||
+      napi_call_threadsafe_function(channel, nullptr, napi_tsfn_nonblocking) != napi_ok)
     return;
   request = task;
   served.wait(lock, [&] { return !request; });

@@ -15,7 +15,8 @@ namespace mlirts {
 /// Runs work off the JavaScript thread, and relays the callbacks that it makes. One per context.
 class Background {
 public:
-  /// `onEvent(false)` asks JavaScript to call `serveCallback`. `onEvent(true)` says the work is over.
+  /// `onEvent(false)` asks JavaScript to call `serveCallback`. `onEvent(true)` says the work is
+  /// over.
   void start(Call &call, napi_value onEvent, std::function<void()> work);
   /// Has the JavaScript thread run `task`, and waits. Does nothing once cancelled.
   void relay(function_ref<void()> task);

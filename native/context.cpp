@@ -169,8 +169,8 @@ EXPORT(identifier);
 static Location unknownLocation(Context &context) { return UnknownLoc::get(&context.mlir); }
 EXPORT(unknownLocation);
 
-static std::optional<std::tuple<StringRef, unsigned, unsigned>> locationPosition(Context &,
-                                                                                 Location location) {
+static std::optional<std::tuple<StringRef, unsigned, unsigned>>
+locationPosition(Context &, Location location) {
   auto range = location->findInstanceOf<FileLineColRange>();
   if (!range)
     return std::nullopt;
@@ -187,8 +187,8 @@ static OperationName internOperationName(Context &context, const std::string &na
   if (dialect && !dialect->allowsUnknownOperations())
     fail(ErrorKind::Mlir, "dialect '" + prefix + "' has no operation '" + name + "'");
   if (!dialect && !context.mlir.allowsUnregisteredDialects())
-    fail(ErrorKind::Mlir, "operation '" + name + "' is of an unregistered dialect: load '" + prefix +
-                              "', or make the context with allowUnregisteredDialects");
+    fail(ErrorKind::Mlir, "operation '" + name + "' is of an unregistered dialect: load '" +
+                              prefix + "', or make the context with allowUnregisteredDialects");
   return OperationName(name, &context.mlir);
 }
 EXPORT(internOperationName);

@@ -60,7 +60,8 @@ std::optional<Model> makeModel(Context &context, const Request &request) {
     setProperties(op.get(), request.properties);
   for (NamedAttribute attribute : request.attributes)
     setNamed(context, op.get(), attribute.getName(), attribute.getValue());
-  auto *inference = request.infersResults ? request.name.getInterface<InferTypeOpInterface>() : nullptr;
+  auto *inference =
+      request.infersResults ? request.name.getInterface<InferTypeOpInterface>() : nullptr;
   if (inference && failed(checkConstraints(request, op.get())))
     return std::nullopt;
   return Model{std::move(op), inference};
@@ -118,8 +119,9 @@ static void createOperation(Words &words) {
   Forest &forest = words.forest();
   Context &context = forest.context;
   int32_t placeSlot = words.next(), nameId = words.next(), locationId = words.next();
-  Request request{context.names[nameId], locationId ? attributeOfId<LocationAttr>(context, locationId)
-                                                    : context.patternLocation};
+  Request request{context.names[nameId], locationId
+                                             ? attributeOfId<LocationAttr>(context, locationId)
+                                             : context.patternLocation};
   readLists(forest, words, request);
   forest.beginEdit();
 
@@ -155,9 +157,11 @@ EXPORT(createOperation);
 static bool usesOnlyItsOwn(Operation *root) {
   auto isOutside = [&](Operation *op) { return !root->isAncestor(op); };
   return !root->walk([&](Operation *op) {
-                bool reachesOut =
-                    llvm::any_of(op->getOperands(), [&](Value v) { return isOutside(holderOf(v)); }) ||
-                    llvm::any_of(op->getSuccessors(), [&](Block *b) { return isOutside(b->getParentOp()); });
+                bool reachesOut = llvm::any_of(op->getOperands(),
+                                               [&](Value v) { return isOutside(holderOf(v)); }) ||
+                                  llvm::any_of(op->getSuccessors(), [&](Block *b) {
+                                    return isOutside(b->getParentOp());
+                                  });
                 return reachesOut ? WalkResult::interrupt() : WalkResult::advance();
               })
               .wasInterrupted();
@@ -170,8 +174,8 @@ EXPORT(isSelfContained);
 Operation *cloneOf(Operation *op) {
   IRMapping mapping;
   Operation *copy = op->clone(mapping);
-  // Upstream maps a use only if it has cloned the definition already, which invalid IR, and a result
-  // used inside its own op, do not allow for.
+  // Upstream maps a use only if it has cloned the definition already, which invalid IR, and a
+  // result used inside its own op, do not allow for.
   copy->walk([&](Operation *inner) {
     for (OpOperand &use : inner->getOpOperands())
       if (Value mapped = mapping.lookupOrNull(use.get()))

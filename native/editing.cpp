@@ -6,7 +6,9 @@
 
 namespace mlirts {
 
-static std::string quoted(Operation *op) { return ("'" + op->getName().getStringRef() + "'").str(); }
+static std::string quoted(Operation *op) {
+  return ("'" + op->getName().getStringRef() + "'").str();
+}
 
 static void checkIndex(size_t index, size_t count, StringRef what) {
   if (index >= count)
@@ -109,7 +111,8 @@ void handOver(Forest &forest, Region *source, Region *target) {
     if (!listener)
       continue;
     listener->notifyBlockInserted(&block, nullptr, {});
-    block.walk<WalkOrder::PreOrder>([&](Operation *op) { listener->notifyOperationInserted(op, {}); });
+    block.walk<WalkOrder::PreOrder>(
+        [&](Operation *op) { listener->notifyOperationInserted(op, {}); });
   }
 }
 

@@ -21,7 +21,8 @@ void insertAt(Forest &forest, Operation *op, Place place);
 /// A detached copy of any op, valid or not.
 Operation *cloneOf(Operation *op);
 
-/// Throws unless the blocks of `source` may move into a region whose op is, or will be, in `parent`.
+/// Throws unless the blocks of `source` may move into a region whose op is, or will be, in
+/// `parent`.
 void checkHandOver(Forest &forest, Region *source, Operation *parent);
 /// Moves the blocks of `source` to the end of `target`.
 void handOver(Forest &forest, Region *source, Region *target);

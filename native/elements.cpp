@@ -28,9 +28,9 @@ static APFloat rounded(double number, FloatType type) {
   else if (value.isNegative() && !APFloat::semanticsHasSignedRepr(format))
     lacking = "negative numbers";
   if (lacking)
-    fail(ErrorKind::Range, "a value is out of range: " +
-                               type.getAbstractType().getName().split('.').second + " has no " +
-                               lacking);
+    fail(ErrorKind::Range,
+         "a value is out of range: " + type.getAbstractType().getName().split('.').second +
+             " has no " + lacking);
   // JavaScript has one NaN, whose sign and payload are an accident of how it was computed.
   if (value.isNaN())
     return APFloat::getNaN(format);

@@ -51,7 +51,9 @@ LogicalResult survive(Location location, StringRef activity, function_ref<Logica
   recovery = nullptr;
   std::string reason = std::exchange(fatalReason, {});
   return emitError(location) << "MLIR crashed while " << activity << ": "
-                             << (reason.empty() ? "the input is malformed in a way that it does not check for" : reason);
+                             << (reason.empty()
+                                     ? "the input is malformed in a way that it does not check for"
+                                     : reason);
 }
 
 FaultsAreFatal::FaultsAreFatal() : outer(std::exchange(recovery, nullptr)) {}

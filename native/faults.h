@@ -1,6 +1,7 @@
 // Upstream's verifiers, inference, printers and parser trust some of their input, and dereference
 // null when it is malformed. No check made beforehand can know every such case. As that code leaves
-// existing IR alone, a fault in it can be survived: its frames are abandoned, and their memory leaks.
+// existing IR alone, a fault in it can be survived: its frames are abandoned, and their memory
+// leaks.
 #pragma once
 
 #include "binding.h"
@@ -28,7 +29,8 @@ private:
   bool wasThreaded;
 };
 
-/// For calls into JavaScript: the engine handles its own faults, and its frames cannot be abandoned.
+/// For calls into JavaScript: the engine handles its own faults, and its frames cannot be
+/// abandoned.
 class FaultsAreFatal {
 public:
   FaultsAreFatal();

@@ -9,7 +9,7 @@ namespace mlirts {
 
 /// The first complaint of an op's own verifier, given results of type `none` and a bare parent.
 static std::string firstComplaint(const Request &request, Operation *model, unsigned resultCount,
-                           StringRef parentName) {
+                                  StringRef parentName) {
   MLIRContext *context = request.location.getContext();
   // No operand has this type, so an op whose types must match fails before its own code runs.
   Type unfit = NoneType::get(context);
@@ -33,8 +33,9 @@ static LogicalResult checkAxis(const Request &request, Operation *model) {
   for (Value operand : request.operands) {
     auto tensor = dyn_cast<RankedTensorType>(operand.getType());
     if (axis && tensor && axis.getValue().uge(std::max<int64_t>(tensor.getRank(), 1)))
-      return emitError(request.location) << "'" << request.name << "' op axis " << axis.getValue().getSExtValue()
-                                         << " is out of range for " << tensor;
+      return emitError(request.location)
+             << "'" << request.name << "' op axis " << axis.getValue().getSExtValue()
+             << " is out of range for " << tensor;
   }
   return success();
 }
@@ -48,7 +49,9 @@ LogicalResult checkConstraints(const Request &request, Operation *model) {
     return success();
   constexpr unsigned mostResults = 16;
   unsigned resultCount = request.name.hasTrait<OpTrait::OneResult>();
-  auto complain = [&](StringRef parent) { return firstComplaint(request, model, resultCount, parent); };
+  auto complain = [&](StringRef parent) {
+    return firstComplaint(request, model, resultCount, parent);
+  };
   std::string complaint = complain(ModuleOp::getOperationName());
   while (StringRef(complaint).ends_with(" results") && ++resultCount <= mostResults)
     complaint = complain(ModuleOp::getOperationName());

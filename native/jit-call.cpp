@@ -183,8 +183,8 @@ struct ThreadedInvocation final : Invocation {
 
   /// A null request says that the call is over. Fails once JavaScript is shutting down.
   bool send(Request *request) {
-    connected = connected &&
-                napi_call_threadsafe_function(channel, request, napi_tsfn_blocking) == napi_ok;
+    connected =
+        connected && napi_call_threadsafe_function(channel, request, napi_tsfn_blocking) == napi_ok;
     return connected;
   }
 

@@ -121,11 +121,13 @@ private:
   }
 
   void open(char opener, size_t levels) {
-    size_t stack = (brackets.empty() ? 0 : brackets.back().stack) + levels * stackPerBracket(opener);
+    size_t stack =
+        (brackets.empty() ? 0 : brackets.back().stack) + levels * stackPerBracket(opener);
     brackets.push_back({opener, depth, depth + levels, stack});
     reach(depth += levels);
     if (!hasStack(stack))
-      refuse("the text nests " + Twine(depth) + " levels deep, past the limit of this thread's stack");
+      refuse("the text nests " + Twine(depth) +
+             " levels deep, past the limit of this thread's stack");
   }
 
   void close() {
@@ -216,7 +218,8 @@ void checkExtent(Extent extent, StringRef what) {
     fail(ErrorKind::Limit,
          "the " + what + " nests deeper than the limit of " + Twine(nestingLimit) + " levels");
   if (extent.size > partLimit)
-    fail(ErrorKind::Limit, "the " + what + " has more than the limit of " + Twine(partLimit) + " parts");
+    fail(ErrorKind::Limit,
+         "the " + what + " has more than the limit of " + Twine(partLimit) + " parts");
 }
 
 } // namespace
@@ -252,7 +255,8 @@ unsigned heightOf(MutableArrayRef<Region> regions) {
 
 void checkRegionNesting(unsigned levels) {
   if (levels > nestingLimit)
-    fail(ErrorKind::Limit, "regions nest deeper than the limit of " + Twine(nestingLimit) + " levels");
+    fail(ErrorKind::Limit,
+         "regions nest deeper than the limit of " + Twine(nestingLimit) + " levels");
 }
 
 } // namespace mlirts

@@ -65,8 +65,9 @@ static void setInherent(Operation *op, StringAttr name, Attribute value, Attribu
     op->setInherentAttr(name, previous);
     std::string text;
     llvm::raw_string_ostream(text) << value;
-    fail(ErrorKind::Type, "attribute '" + name.getValue() + "' of '" + op->getName().getStringRef() +
-                              "' cannot be " + StringRef(text).take_front(200) +
+    fail(ErrorKind::Type, "attribute '" + name.getValue() + "' of '" +
+                              op->getName().getStringRef() + "' cannot be " +
+                              StringRef(text).take_front(200) +
                               ": that is the wrong kind of attribute");
   }
 }
@@ -125,7 +126,8 @@ EXPORT(getAttribute);
 static Attribute setAttribute(Forest &forest, Operation *op, StringAttr name, bool discardable,
                               std::optional<Attribute> value) {
   if (discardable && isStoredAsDiscardable(op, name))
-    fail(ErrorKind::Range, "'" + name.getValue() + "' is an inherent attribute, not a discardable one");
+    fail(ErrorKind::Range,
+         "'" + name.getValue() + "' is an inherent attribute, not a discardable one");
   forest.beginEdit();
   Attribute previous = findNamed(forest.context, op, name, discardable);
   RewriterBase &rewriter = forest.rewriterFor(op);

@@ -49,7 +49,8 @@ static void appendValues(Ids &ids, Forest &forest, ValueRange values) {
   }
 }
 
-/// An op in a list goes with its name, so that JavaScript can give it its class with no further call.
+/// An op in a list goes with its name, so that JavaScript can give it its class with no further
+/// call.
 static void appendOperation(Ids &ids, Forest &forest, Operation *op) {
   ids.append({forest.slotOf(op), forest.context.names.idOf(op->getName())});
 }
@@ -88,7 +89,9 @@ static Ids regionsOf(Forest &forest, Operation *op) {
 }
 EXPORT(regionsOf);
 
-static Ids successorsOf(Forest &forest, Operation *op) { return slotsOf(forest, op->getSuccessors()); }
+static Ids successorsOf(Forest &forest, Operation *op) {
+  return slotsOf(forest, op->getSuccessors());
+}
 EXPORT(successorsOf);
 
 static Ids blocksOf(Forest &forest, Region *region) {
@@ -135,8 +138,10 @@ static void collect(Ids &ids, Forest &forest, Operation *op, bool preOrder, Stri
     appendOperation(ids, forest, op);
 }
 
-/// The ops of a walk. In pre-order each also has the position of the first op that is not inside it.
-static Ids walkOrder(Forest &forest, Operation *root, bool preOrder, std::optional<StringAttr> only) {
+/// The ops of a walk. In pre-order each also has the position of the first op that is not inside
+/// it.
+static Ids walkOrder(Forest &forest, Operation *root, bool preOrder,
+                     std::optional<StringAttr> only) {
   Ids ids;
   collect(ids, forest, root, preOrder, only.value_or(nullptr));
   return ids;

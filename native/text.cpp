@@ -67,7 +67,16 @@ EXPORT(parseModule);
 
 namespace {
 /// `printing.ts` sends these switches as bits, in this order.
-enum Switch { Generic, Locations, PrettyLocations, LocalScope, SkipRegions, ValueUsers, UniqueIds, NamesFromLocations };
+enum Switch {
+  Generic,
+  Locations,
+  PrettyLocations,
+  LocalScope,
+  SkipRegions,
+  ValueUsers,
+  UniqueIds,
+  NamesFromLocations
+};
 
 /// Names the values around an op, and falls back to the generic form if that IR is invalid.
 class Printer {
@@ -154,7 +163,8 @@ static std::string printValue(Forest &forest, Value value) {
 }
 EXPORT(printValue);
 
-/// For a verified op that uses nothing from outside itself. Undefined, with diagnostics, on failure.
+/// For a verified op that uses nothing from outside itself. Undefined, with diagnostics, on
+/// failure.
 static napi_value writeBytecode(Call &call, Forest &forest, Operation *op,
                                 std::optional<int64_t> version) {
   BytecodeWriterConfig config;

@@ -1,4 +1,5 @@
-// The jobs of bench/ir.bench.ts, through MLIR's C++ API. See bench/support/peers.ts for the protocol.
+// The jobs of bench/ir.bench.ts, through MLIR's C++ API. See bench/support/peers.ts for the
+// protocol.
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -19,7 +20,8 @@ static double elapsed;
 template <typename Job> static void timed(Job job) {
   auto start = std::chrono::steady_clock::now();
   job();
-  elapsed = std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+  elapsed =
+      std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
 }
 
 static std::string textOf(Operation *op) {

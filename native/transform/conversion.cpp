@@ -24,7 +24,9 @@ public:
   void convertRegion(Region &region);
 
 private:
-  ConversionPatternRewriter &driver() { return *static_cast<ConversionPatternRewriter *>(rewriter); }
+  ConversionPatternRewriter &driver() {
+    return *static_cast<ConversionPatternRewriter *>(rewriter);
+  }
   template <typename Result, typename Argument>
   std::optional<Result> ask(const Callback &callback, Argument argument);
   std::optional<bool> legality(Operation *op);
@@ -92,8 +94,10 @@ Conversion::Conversion(Forest &forest, Operation *root, napi_value onMatch, napi
     return;
   convertType.emplace(forest.context, *typeFunction);
   converter.addConversion([this](Type type, SmallVectorImpl<Type> &results) {
-    // Not a failure if the callback threw: upstream's patterns cannot fail half way without rollback.
-    llvm::append_range(results, ask<std::vector<Type>>(*convertType, type).value_or(std::vector{type}));
+    // Not a failure if the callback threw: upstream's patterns cannot fail half way without
+    // rollback.
+    llvm::append_range(results,
+                       ask<std::vector<Type>>(*convertType, type).value_or(std::vector{type}));
     return std::optional(success());
   });
 }
@@ -193,9 +197,10 @@ void Conversion::run(const std::vector<PatternSpec> &specs, bool isStructural, b
   });
 }
 
-static Outcome applyConversion(Forest &forest, Operation *root, const std::vector<PatternSpec> &specs,
-                               bool isStructural, bool isFull, napi_value onMatch,
-                               napi_value isLegal, std::optional<napi_value> convertType) {
+static Outcome applyConversion(Forest &forest, Operation *root,
+                               const std::vector<PatternSpec> &specs, bool isStructural,
+                               bool isFull, napi_value onMatch, napi_value isLegal,
+                               std::optional<napi_value> convertType) {
   Conversion conversion(forest, root, onMatch, isLegal, convertType);
   conversion.run(specs, isStructural, isFull);
   return conversion.outcome;

@@ -92,7 +92,8 @@ template <> struct Convert<Settings> {
 };
 
 LogicalResult PatternDriver::applyPattern(int32_t index, Operation *op, PatternRewriter &rewriter) {
-  return apply(op, rewriter, [&] { return onMatch.invoke<bool>(&forest, index, op, op->getName()); });
+  return apply(op, rewriter,
+               [&] { return onMatch.invoke<bool>(&forest, index, op, op->getName()); });
 }
 
 void PatternDriver::finishPattern(bool hasApplied) {

@@ -19,7 +19,9 @@ void registerPasses() {
 /// explicit instantiation is the one place where C++ may name a private member.
 static llvm::cl::SubCommand &optionsOf(Pass &pass);
 template <auto member> struct OptionsAccess {
-  friend llvm::cl::SubCommand &optionsOf(Pass &pass) { return (llvm::cl::SubCommand &)(pass.*member); }
+  friend llvm::cl::SubCommand &optionsOf(Pass &pass) {
+    return (llvm::cl::SubCommand &)(pass.*member);
+  }
 };
 template struct OptionsAccess<&Pass::passOptions>;
 

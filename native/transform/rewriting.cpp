@@ -116,8 +116,9 @@ void Rewriting::touch(Operation *op, Check check) {
 void Rewriting::noteChangedEnd(Operation *op, Block *block) {
   if (op->getNumSuccessors())
     dominance.invalidate();
-  if (isWatching && (op->hasTrait<OpTrait::IsTerminator>() ||
-                     (!op->getNextNode() && !block->getParentOp()->hasTrait<OpTrait::NoTerminator>())))
+  if (isWatching &&
+      (op->hasTrait<OpTrait::IsTerminator>() ||
+       (!op->getNextNode() && !block->getParentOp()->hasTrait<OpTrait::NoTerminator>())))
     touch(block->getParentOp(), Check::Contents);
 }
 
@@ -195,9 +196,8 @@ static LogicalResult reportUnavailable(OpOperand &use) {
 
 LogicalResult verifyTouchedOperation(Operation *op, bool withContents) {
   SingleThreaded singleThreaded(op->getContext());
-  return survive(op->getLoc(), "verifying", [&] {
-    return withContents ? verify(op) : op->getName().verifyInvariants(op);
-  });
+  return survive(op->getLoc(), "verifying",
+                 [&] { return withContents ? verify(op) : op->getName().verifyInvariants(op); });
 }
 
 /// Patterns tend to make the same few ops over and over, and a folder trusts only what this covers.
@@ -218,7 +218,8 @@ LogicalResult Rewriting::verifyTouched() {
   auto checkOperands = [&](Operation *op) -> WalkResult {
     for (OpOperand &use : op->getOpOperands()) {
       Operation *user = ancestorBeside(use.get(), op);
-      if (!user || (user == use.get().getDefiningOp() && !mayBeGraphRegion(*user->getParentRegion())))
+      if (!user ||
+          (user == use.get().getDefiningOp() && !mayBeGraphRegion(*user->getParentRegion())))
         return reportUnavailable(use);
       Block *home = use.get().getParentBlock();
       if (home != user->getBlock() && !home->isEntryBlock())

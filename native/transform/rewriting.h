@@ -33,7 +33,8 @@ template <typename P, typename... Arguments>
 void addPattern(RewritePatternSet &patterns, const PatternSpec &spec, Arguments &&...arguments) {
   MLIRContext *context = patterns.getContext();
   if (spec.root)
-    patterns.add(std::make_unique<P>(arguments..., spec.root->getStringRef(), spec.benefit, context));
+    patterns.add(
+        std::make_unique<P>(arguments..., spec.root->getStringRef(), spec.benefit, context));
   else
     patterns.add(std::make_unique<P>(arguments..., AnyOperation::Tag(), spec.benefit, context));
 }
@@ -54,7 +55,8 @@ public:
                       function_ref<std::optional<bool>()> callPattern);
 
   using Groups = ArrayRef<ValueRange>;
-  /// Replaces each result of `op`, which nothing else keeps from being erased, by a group of values.
+  /// Replaces each result of `op`, which nothing else keeps from being erased, by a group of
+  /// values.
   virtual void replace(Operation *op, Groups groups);
   virtual void replaceUses(Value from, Value to) { rewriter->replaceAllUsesWith(from, to); }
 

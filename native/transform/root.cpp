@@ -31,7 +31,8 @@ EXPORT(requireTransformable);
 
 /// Ends the detached ops that use values of `root` and, unless `keepsHandles`, all handles in it.
 static bool releaseContents(Forest &forest, Operation *root, bool keepsHandles) {
-  bool isFree = succeeded(forest.destroyDetachedUsers(root)) && succeeded(verifyNoOutsideUser(root));
+  bool isFree =
+      succeeded(forest.destroyDetachedUsers(root)) && succeeded(verifyNoOutsideUser(root));
   if (isFree && !keepsHandles)
     forest.endHandlesInside(root);
   return isFree;

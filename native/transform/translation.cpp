@@ -88,9 +88,8 @@ static Operation *importLlvmIr(Forest &forest, Bytes bytes, const std::string &f
   bytes.data.consume_front("\xEF\xBB\xBF");
   SingleThreaded singleThreaded(&context);
   Operation *module = nullptr;
-  (void)survive(UnknownLoc::get(&context), "reading LLVM IR", [&] {
-    return success((module = readLlvmIr(context, bytes.data, filename)));
-  });
+  (void)survive(UnknownLoc::get(&context), "reading LLVM IR",
+                [&] { return success((module = readLlvmIr(context, bytes.data, filename))); });
   if (module)
     forest.roots[module];
   return module;
