@@ -41,7 +41,8 @@ const vectors =
 const matrices = program.function<(a: Matrix, b: Matrix, c: Matrix) => void>("matrices");
 const twice = program.function<(a: Float32Array) => Matrix>("twice");
 
-const calls = 20_000;
+// Short batches: few of them are then interrupted by another process, and the median ignores those.
+const calls = 1000;
 const filled = (value: number): Float32Array => new Float32Array(4).fill(value);
 const square = (data: Float32Array): Matrix => ({ data, shape: [2, 2] });
 const [a, b, c] = [filled(1), filled(2), filled(0)];
@@ -103,11 +104,11 @@ const jobs: [job: string, atMost: number | undefined, run: () => void][] = [
 ];
 
 // All are run first, so that no job profits from being the only kind of call that the engine has seen.
-for (const [, , run] of jobs) run();
+for (const [, , run] of jobs) for (let i = 0; i < 50; i++) run();
 
 const report = new Report("calls");
 const peer = "bare call";
-const perCall = (run: () => void): number[] => sample(101, () => nanoseconds(run) / calls);
+const perCall = (run: () => void): number[] => sample(2001, () => nanoseconds(run) / calls);
 for (const [job, atMost, run] of jobs) {
   const target = atMost === undefined ? undefined : { peer, atMost };
   report.add({

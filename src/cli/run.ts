@@ -71,19 +71,20 @@ export async function run(args: string[]): Promise<void> {
     return;
   }
 
-  prepareEntry(module, values.entry, values["entry-point-result"]);
+  const returned = prepareEntry(module, values.entry, values["entry-point-result"]);
   const libraries = values["shared-libs"]
     ?.flatMap((paths) => paths.split(","))
     .filter((path) => path !== "");
   using program = compile(module, { ...options, libraries, threads: Number(values.threads) });
   const result = program.function(values.entry)();
   if (result === undefined) return;
-  const asRunnerDoes = values["entry-point-result"] === "f32";
+  const asRunnerDoes = returned === "f32";
   for (const value of [result].flat())
     console.log(asRunnerDoes ? scientific(value as number) : show(value));
 }
 
-function prepareEntry(module: Module, name: string, expected: string | undefined): void {
+/** Gives the text of its result types. */
+function prepareEntry(module: Module, name: string, expected: string | undefined): string {
   const defined = functionsOf(module).filter(bodyOf);
   const entry = defined.find((fn) => symbolName(fn) === name);
   if (!entry) {
@@ -98,6 +99,7 @@ function prepareEntry(module: Module, name: string, expected: string | undefined
   if (expected !== undefined && expected !== returned)
     throw new UsageError(`--entry-point-result is ${expected}, but @${name} returns ${returned}`);
   entry.attributes.delete("sym_visibility");
+  return returned;
 }
 
 /** C's `%e`. */

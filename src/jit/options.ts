@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import {
   expectBoolean,
   expectFunction,
@@ -24,8 +25,8 @@ export interface LoweringOptions {
 
 /** The options of `compile`. */
 export interface CompileOptions extends LoweringOptions {
-  /** How many threads one optimized kernel may use. 1 by default. */
-  readonly threads?: number | undefined;
+  /** How many threads one optimized kernel may use: 1 by default, and one per core for `true`. */
+  readonly threads?: number | boolean | undefined;
   /** JavaScript bodies for functions that the module declares, by name. */
   // Parameters of type `any` need no annotation, and accept any that they are given.
   // oxlint-disable-next-line typescript/no-explicit-any
@@ -75,7 +76,10 @@ export function readOptions(options: AllOptions, ownKeys: readonly (keyof AllOpt
     checked: expectBoolean(checked, "checked"),
     strictFloats: expectBoolean(strictFloats, "strictFloats"),
     portable: expectBoolean(portable, "portable"),
-    threads: expectInteger(threads, "threads", 1, 1024),
+    threads:
+      threads === true
+        ? availableParallelism()
+        : expectInteger(threads === false ? 1 : threads, "threads", 1, 1024),
     pipeline,
     imports: new Map(
       Object.entries(imports).map(([name, body]) => [

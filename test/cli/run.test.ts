@@ -25,7 +25,7 @@ func.func @fails() {
 
 describe("mlir-ts run", () => {
   test.each([
-    [[], "42\n"],
+    [[], "4.200000e+01\n"],
     [["-entry-point-result=f32", "-O0"], "4.200000e+01\n"],
     [
       [

@@ -50,6 +50,10 @@ describe("compile", () => {
     );
   });
 
+  test.each([true, false, 2])("takes threads: %s", (threads) => {
+    expect(doubling("tensor<?xf32>", { threads })(count(3)).data).toEqual(floats(0, 2, 4));
+  });
+
   test("refuses wrong arguments and invalid IR", () => {
     using context = new Context();
     const module = Module.parse(context, add);
