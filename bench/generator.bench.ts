@@ -77,6 +77,8 @@ const compilerOptions = {
   module: "nodenext",
   target: "es2023",
   types: [],
+  // TypeScript's own library takes longer than all the rest. Our declarations are still checked.
+  skipDefaultLibCheck: true,
 };
 folder.write(
   "tsconfig.json",
