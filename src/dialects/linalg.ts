@@ -48,7 +48,10 @@ function checkBody(body: unknown, region: Region | undefined): void {
   if (region !== undefined) throw new TypeError("body cannot be given together with a region");
 }
 
-/** The fields that hold a structured op's operands, as tuples, so that a body's elements can be counted. */
+/**
+ * The fields that hold a structured op's operands, as tuples, so that a body's elements can be
+ * counted.
+ */
 interface Operands<Inputs, Outputs> {
   readonly inputs?: Inputs | undefined;
   readonly outputs?: Outputs | undefined;

@@ -81,7 +81,8 @@ export function ifElse(
   elseBranch?: (builder: Builder) => Yielded,
 ): IfOperation {
   return allOrNothing((track) => {
-    // The result types are known last, but the branches are built in place so that they find callees.
+    // The result types are known last, but the branches are built in place so that they find
+    // callees.
     const draft = track(IfOperation.create(builder, { condition, results: [] }));
     const { thenRegion, elseRegion, location } = draft;
     fill(builder, thenRegion, [], { name: "thenBranch", run: thenBranch, terminate });
@@ -101,7 +102,9 @@ export function ifElse(
   });
 }
 
-/** Inserts an `scf.while` that runs `body` for as long as `condition` holds of the carried values. */
+/**
+ * Inserts an `scf.while` that runs `body` for as long as `condition` holds of the carried values.
+ */
 export function whileLoop<const Carry extends readonly ValueLike[]>(
   builder: Builder,
   carry: Carry,

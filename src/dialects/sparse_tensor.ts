@@ -152,7 +152,9 @@ function valueSetting(encoding: Attribute, key: string): Attribute | undefined {
   return text === undefined ? undefined : encoding.context.attribute(text);
 }
 
-/** `#sparse_tensor.encoding`: how a tensor is stored. CSR has the levels `["dense", "compressed"]`. */
+/**
+ * `#sparse_tensor.encoding`: how a tensor is stored. CSR has the levels `["dense", "compressed"]`.
+ */
 export class EncodingAttribute extends generated.EncodingAttribute {
   static get(context: Context, parameters: EncodingParameters): EncodingAttribute {
     const state = stateOf(context);

@@ -33,7 +33,10 @@ export interface EnumWrapper {
   readonly after: string;
 }
 
-/** What an attribute holds, which decides the plain values that can stand for it. Types are MLIR text. */
+/**
+ * What an attribute holds, which decides the plain values that can stand for it. Types are MLIR
+ * text.
+ */
 export type AttributeKind =
   | { readonly kind: "any" | "unit" | "boolean" | "string" | "type" | "dictionary" }
   | { readonly kind: "affineMap" | "integerSet" }

@@ -1,4 +1,6 @@
-/** Generates every dialect and pass of an installed MLIR: `--tblgen PATH --include DIR --out DIR`. */
+/**
+ * Generates every dialect and pass of an installed MLIR: `--tblgen PATH --include DIR --out DIR`.
+ */
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";

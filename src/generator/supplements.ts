@@ -33,7 +33,9 @@ export const resultRules: ReadonlyMap<string, readonly ResultRule[]> = new Map<
   ["vector.transfer_write", [{ from: "tensors", field: "base" }]],
 ]);
 
-/** Optional parameters that an attribute's C++ builder reads unchecked when MLIR replaces its parts. */
+/**
+ * Optional parameters that an attribute's C++ builder reads unchecked when MLIR replaces its parts.
+ */
 export const uncheckedParameters: ReadonlyMap<string, string> = new Map([
   ["llvm.di_label", "name"],
   ["llvm.di_local_variable", "name"],

@@ -9,7 +9,10 @@ import type { Region } from "../ir/region.js";
 import type { TypeLike } from "../ir/type.js";
 import type { BlockArgument, Value, ValueLike } from "../ir/value.js";
 
-/** What a callback hands to its terminator: some values, one value, the results of an op, or nothing. */
+/**
+ * What a callback hands to its terminator: some values, one value, the results of an op, or
+ * nothing.
+ */
 export type Yielded = readonly ValueLike[] | Value | Operation | void;
 
 /** A block argument for each item of a tuple. */
@@ -57,7 +60,9 @@ export function fill<Arguments>(
 /** Notes an op that was just made, and gives it back. */
 export type Track = <Op extends Operation>(op: Op) => Op;
 
-/** If `build` throws, the ops that it has tracked are erased, so that nothing is left half built. */
+/**
+ * If `build` throws, the ops that it has tracked are erased, so that nothing is left half built.
+ */
 export function allOrNothing<Result>(build: (track: Track) => Result): Result {
   const made: Operation[] = [];
   try {

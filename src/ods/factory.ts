@@ -94,7 +94,9 @@ export class Factory {
     return op;
   }
 
-  /** Going through the caller's keys is faster than asking for each name, and finds misspelt ones. */
+  /**
+   * Going through the caller's keys is faster than asking for each name, and finds misspelt ones.
+   */
   #gather(fields: unknown): unknown[] {
     if (typeof fields !== "object" || fields === null || Array.isArray(fields)) {
       throw wrongArgument(`fields of ${this.#kind.name}`, "an object", fields);
@@ -141,7 +143,9 @@ export class Factory {
     return new TypeError(`${this.#kind.name} needs the field ${names}`);
   }
 
-  /** The items of all fields of one kind. The attributes that hold their sizes join `attributes`. */
+  /**
+   * The items of all fields of one kind. The attributes that hold their sizes join `attributes`.
+   */
   #flatten<Item>(
     groups: Groups<Slot>,
     given: readonly unknown[],

@@ -1,4 +1,6 @@
-/** How the flat list of an op's operands, results, regions or successors divides among its fields. */
+/**
+ * How the flat list of an op's operands, results, regions or successors divides among its fields.
+ */
 
 import type { Division, Field } from "../generator/description.js";
 import { getAttribute } from "../ir/attribute-map.js";

@@ -11,7 +11,9 @@ import { append, innerSizes, shaped } from "./lists.js";
 import { SCHEMA, type Schema } from "./schema.js";
 import type { Slot } from "./slot.js";
 
-/** Generated classes declare the names of their operand fields under this key, for the type checker. */
+/**
+ * Generated classes declare the names of their operand fields under this key, for the type checker.
+ */
 export declare const operandNames: unique symbol;
 
 /** The operand fields of an op's class. An op with no generated class has only `operands`. */

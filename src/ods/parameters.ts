@@ -15,7 +15,9 @@ import { splitList } from "./format.js";
 /** What the parameters of one type or attribute share. */
 export interface Owner {
   readonly state: ContextState;
-  /** The parts that hold a distinct attribute: writing adds to them, and reading takes from them. */
+  /**
+   * The parts that hold a distinct attribute: writing adds to them, and reading takes from them.
+   */
   readonly distinct: Attribute[];
 }
 

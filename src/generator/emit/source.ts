@@ -1,4 +1,7 @@
-/** Pieces of JavaScript and TypeScript source. Text from a `.td` file only ever becomes a string or a comment. */
+/**
+ * Pieces of JavaScript and TypeScript source. Text from a `.td` file only ever becomes a string or
+ * a comment.
+ */
 
 /** Source that `literal` leaves as it is. */
 export class Verbatim {
@@ -58,7 +61,9 @@ export function stringUnion(strings: readonly string[]): string {
 const relativeLink =
   /```[^]*?```|`[^`\n]*`|\[([^[\]]+)\]\((?!https?:)[^()\s]*(?:\.md|[#/])[^()\s]*\)/g;
 
-/** A description from TableGen, without the indentation of its source or links that lead nowhere. */
+/**
+ * A description from TableGen, without the indentation of its source or links that lead nowhere.
+ */
 export function cleanDescription(description: string): string {
   const text = description.replaceAll(relativeLink, (match, label?: string) => label ?? match);
   const [first = "", ...rest] = text.split(/\r?\n/).map((line) => line.trimEnd());

@@ -86,7 +86,9 @@ export function builtinModel(cppType: string, hints: Hints = {}): AttributeModel
   return { kind: "denseElements", elementType: elementTypeIn(summary) };
 }
 
-/** The element type of dense elements survives only in the summary: "32-bit signless integer ...". */
+/**
+ * The element type of dense elements survives only in the summary: "32-bit signless integer ...".
+ */
 function elementTypeIn(summary: string): string | undefined {
   const [, width, word] = /^(\d+)-bit (signless|float)/.exec(summary) ?? [];
   if (width !== undefined) return `${word === "float" ? "f" : "i"}${width}`;

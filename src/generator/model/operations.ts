@@ -83,7 +83,9 @@ function operationModel(record: TableGenRecord, className: string): OperationMod
   };
 }
 
-/** A constant's value has the type of its result, and a switch's cases that of its first operand. */
+/**
+ * A constant's value has the type of its result, and a switch's cases that of its first operand.
+ */
 function typeSourceOf(field: FieldModel, { fields, traits }: Signature): string | undefined {
   if (!isHolder(field)) return undefined;
   const { holds } = field;
