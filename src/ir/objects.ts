@@ -135,7 +135,8 @@ function nameOf(object: IrObject): string {
 
 /** The handle of an object that may be used now: the one guarded way to the addon. */
 export function live(object: IrObject): Handle {
-  const handle = object[HANDLE];
+  const handle: Handle | undefined = object[HANDLE];
+  if (handle === undefined) throw new TypeError("the object was not made by mlir-ts");
   if (!isLive(handle)) throw notLive(handle, nameOf(object));
   handle.forest.state.confinement?.(object);
   return handle;
