@@ -5,6 +5,7 @@ import { sparsify } from "../sparse/lowering.js";
 import { isSparseType } from "../sparse/types.js";
 import { BASELINE_HOST, detectHost } from "../schedules/host.js";
 import { scheduleKernels } from "../schedules/index.js";
+import { makeCallResultsWritable } from "./call-results.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
 import { fillGaps, fillTensorGaps, hoistStackBuffers } from "./gaps.js";
@@ -93,14 +94,17 @@ function bufferize(lowering: Lowering): void {
   if (tensors.length === 0 && !isSparse) return;
   lowering.run("convert-elementwise-to-linalg");
   if (isSparse) {
+    makeCallResultsWritable(lowering);
     sparsify(lowering);
     return;
   }
+  // Folding casts and slices away would take their checks along.
+  const folding = lowering.settings.checked ? [] : ["canonicalize"];
+  lowering.run(...folding, "eliminate-empty-tensors");
+  const hasEmptyLoops = makeCallResultsWritable(lowering);
   lowering.run(
-    // Folding casts and slices away would take their checks along.
-    ...(lowering.settings.checked ? [] : ["canonicalize"]),
-    "eliminate-empty-tensors",
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops}",
+    ...(hasEmptyLoops ? folding : []),
   );
 }
 

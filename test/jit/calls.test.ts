@@ -1,0 +1,64 @@
+import { describe, expect, test } from "vitest";
+import { functionOf } from "./support.js";
+
+const T = "tensor<2xi32>";
+const sparse = "tensor<4xf32, #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>>";
+const lists = (results: { data: Int32Array }[]) => results.map(({ data }) => [...data]);
+
+/** `@f` writes its argument into the first result of `@pair`, and returns both. */
+const writingToFirst = (body: string) => `
+  func.func private @pair(%n: i32) -> (${T}, ${T}) { ${body} }
+  func.func @f(%n: i32) -> (${T}, ${T}) {
+    %pair:2 = call @pair(%n) : (i32) -> (${T}, ${T})
+    %zero = arith.constant 0 : index
+    %nine = arith.constant 9 : i32
+    %written = tensor.insert %nine into %pair#0[%zero] : ${T}
+    return %written, %pair#1 : ${T}, ${T}
+  }`;
+
+describe.each([
+  ["dense", ""],
+  ["sparse", `func.func @g(%x: ${sparse}) -> ${sparse} { return %x : ${sparse} }`],
+])("in a %s module, a caller may write to", (_, rest) => {
+  test.each([
+    ["a constant", `%x = arith.constant dense<[1, 2]> : ${T}\n return %x, %x : ${T}, ${T}`],
+    [
+      "a buffer that is returned twice",
+      `%two = arith.addi %n, %n : i32
+      %x = tensor.from_elements %n, %two : ${T}
+      return %x, %x : ${T}, ${T}`,
+    ],
+    [
+      "a slice of a constant",
+      `%all = arith.constant dense<[0, 1, 2]> : tensor<3xi32>
+      %at = arith.index_cast %n : i32 to index
+      %x = tensor.extract_slice %all[%at] [2] [1] : tensor<3xi32> to ${T}
+      return %x, %x : ${T}, ${T}`,
+    ],
+  ])("%s", (_name, body) => {
+    const f = functionOf(writingToFirst(body) + rest);
+    const expected = [
+      [9, 2],
+      [1, 2],
+    ];
+    expect(lists(f(1))).toEqual(expected);
+    expect(lists(f(1))).toEqual(expected);
+  });
+});
+
+test("a recursion over tensors may end in a constant", () => {
+  const f = functionOf(`func.func @f(%n: i32) -> ${T} {
+      %one = arith.constant 1 : i32
+      %done = arith.cmpi sle, %n, %one : i32
+      cf.cond_br %done, ^base, ^step
+    ^base:
+      %first = arith.constant dense<[1, 3]> : ${T}
+      return %first : ${T}
+    ^step:
+      %less = arith.subi %n, %one : i32
+      %half = call @f(%less) : (i32) -> ${T}
+      %whole = arith.addi %half, %half : ${T}
+      return %whole : ${T}
+    }`);
+  expect([...f(4).data]).toEqual([8, 24]);
+});
