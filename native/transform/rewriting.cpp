@@ -2,7 +2,6 @@
 
 #include "editing.h"
 #include "faults.h"
-#include "mlir/IR/Verifier.h"
 #include "rewriting.h"
 #include "root.h"
 #include "verification.h"
@@ -194,10 +193,37 @@ static LogicalResult reportUnavailable(OpOperand &use) {
                                    << use.getOperandNumber() << " does not dominate this use";
 }
 
+static LogicalResult verifyEnd(Block &block) {
+  Operation *parent = block.getParentOp();
+  bool mayBeOpen =
+      block.getParent()->hasOneBlock() && parent->mightHaveTrait<OpTrait::NoTerminator>();
+  if (!mayBeOpen && !block.mightHaveTerminator())
+    return parent->emitOpError("has a block with no terminator");
+  for (Operation &op : block)
+    for (Block *successor : op.getSuccessors())
+      if (op.getNextNode() || successor->getParent() != block.getParent() ||
+          successor->isEntryBlock())
+        return op.emitOpError(
+            "must end its block, and branch within its region but not to the entry");
+  return success();
+}
+
+/// `mlir::verify` without its check of dominance, which numbers the whole block around `op` anew.
+static LogicalResult verifyContents(Operation *op) {
+  if (failed(op->getName().verifyInvariants(op)))
+    return failure();
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      if (failed(verifyEnd(block)) ||
+          llvm::any_of(block, [](Operation &inner) { return failed(verifyContents(&inner)); }))
+        return failure();
+  return op->getName().verifyRegionInvariants(op);
+}
+
 LogicalResult verifyTouchedOperation(Operation *op, bool withContents) {
-  SingleThreaded singleThreaded(op->getContext());
-  return survive(op->getLoc(), "verifying",
-                 [&] { return withContents ? verify(op) : op->getName().verifyInvariants(op); });
+  return survive(op->getLoc(), "verifying", [&] {
+    return withContents ? verifyContents(op) : op->getName().verifyInvariants(op);
+  });
 }
 
 /// Patterns tend to make the same few ops over and over, and a folder trusts only what this covers.
