@@ -15,6 +15,9 @@ const keptApart = [
   // `doctor` needs these where the addon does not load.
   "dist/native/load.js",
   "dist/jit/replace-file.js",
+  // `mlir-ts/passes` needs only these, and so does not load MLIR.
+  "dist/ir/arguments.js",
+  "dist/ods/passes.js",
 ];
 
 /** A folder's index comes first, and so decides the order in which its modules are evaluated. */

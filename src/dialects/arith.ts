@@ -1,5 +1,5 @@
 import { ConstantOperation } from "#generated/dialects/arith";
-import type { Builder, OperationResult, TypeLike } from "../ir/index.js";
+import type { Builder, TypeLike, Value } from "../ir/index.js";
 import { toType } from "../ir/type.js";
 import { literalAttribute, type Literal } from "../ods/literals.js";
 import { builderState } from "../ods/operation-class.js";
@@ -10,7 +10,7 @@ export * from "#generated/dialects/arith";
  * Inserts an `arith.constant` and gives its result. For a vector or tensor type, `value` is every
  * element in row-major order, or one that stands for all.
  */
-export function literal(builder: Builder, value: Literal, type: TypeLike): OperationResult {
+export function literal(builder: Builder, value: Literal, type: TypeLike): Value {
   const attribute = literalAttribute(value, toType(builderState(builder), type, "type"), "value");
   return ConstantOperation.create(builder, { value: attribute }).result;
 }

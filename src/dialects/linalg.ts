@@ -10,13 +10,13 @@ import type { Operation } from "../ir/operation.js";
 import type { Region } from "../ir/region.js";
 import type { Type } from "../ir/type.js";
 import { MemRefType, RankedTensorType } from "../ir/types/index.js";
-import type { BlockArgument, ValueLike } from "../ir/value.js";
+import type { Value, ValueLike } from "../ir/value.js";
 import { allOrNothing, fill, type ArgumentsFor, type Yielded } from "../ods/bodies.js";
 
 export * from "#generated/dialects/linalg";
 
 /** Receives an element of each input and then of each output, and gives one for each output. */
-export type ElementBody<Elements = readonly BlockArgument[]> = (
+export type ElementBody<Elements = readonly Value[]> = (
   builder: Builder,
   elements: Elements,
 ) => Yielded;

@@ -8,7 +8,7 @@ import {
 import { expectFunction, expectOptions, mapArray } from "../ir/arguments.js";
 import { Builder } from "../ir/builder.js";
 import { toValue } from "../ir/objects.js";
-import type { BlockArgument, ValueLike } from "../ir/value.js";
+import type { Value, ValueLike } from "../ir/value.js";
 import { allOrNothing, fill, type ArgumentsFor, type Yielded } from "../ods/bodies.js";
 import { literalAttribute } from "../ods/literals.js";
 import { builderState } from "../ods/operation-class.js";
@@ -42,7 +42,7 @@ function isNumber(bound: LoopBound): bound is number | bigint {
 export function forLoop<const Carry extends readonly ValueLike[] = []>(
   builder: Builder,
   range: LoopRange<Carry>,
-  body: (builder: Builder, index: BlockArgument, carried: ArgumentsFor<Carry>) => Yielded,
+  body: (builder: Builder, index: Value, carried: ArgumentsFor<Carry>) => Yielded,
 ): ForOperation {
   const { context } = builderState(builder);
   expectOptions(range, "range", ["from", "to", "step", "carry"]);
@@ -65,7 +65,7 @@ export function forLoop<const Carry extends readonly ValueLike[] = []>(
     const op = track(ForOperation.create(builder, { ...bounds, initArgs }));
     fill(builder, op.region, [type, ...initArgs.map((value) => value.type)], {
       name: "body",
-      run: (inner, [index, ...carried]: readonly [BlockArgument, ...ArgumentsFor<Carry>]) =>
+      run: (inner, [index, ...carried]: readonly [Value, ...ArgumentsFor<Carry>]) =>
         body(inner, index, carried),
       terminate,
     });

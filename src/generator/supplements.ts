@@ -29,6 +29,8 @@ export const resultRules: ReadonlyMap<string, readonly ResultRule[]> = new Map<
       { from: "operands", field: "inits" },
     ],
   ],
+  ["affine.load", [{ from: "element", field: "memref" }]],
+  ["vector.reduction", [{ from: "element", field: "vector" }]],
   ["tosa.while_loop", [{ from: "operands", field: "inputList" }]],
   ["vector.transfer_write", [{ from: "tensors", field: "base" }]],
 ]);

@@ -7,7 +7,7 @@ import { toOperation, toValue } from "../ir/objects.js";
 import { Operation } from "../ir/operation.js";
 import type { Region } from "../ir/region.js";
 import type { TypeLike } from "../ir/type.js";
-import type { BlockArgument, Value, ValueLike } from "../ir/value.js";
+import type { Value, ValueLike } from "../ir/value.js";
 
 /**
  * What a callback hands to its terminator: some values, one value, the results of an op, or
@@ -15,9 +15,9 @@ import type { BlockArgument, Value, ValueLike } from "../ir/value.js";
  */
 export type Yielded = readonly ValueLike[] | Value | Operation | void;
 
-/** A block argument for each item of a tuple. */
+/** A block argument for each item of a tuple, typed so that a variable can go on to hold a result. */
 export type ArgumentsFor<Items extends readonly unknown[]> = {
-  readonly [Index in keyof Items]: BlockArgument;
+  readonly [Index in keyof Items]: Value;
 };
 
 function valuesIn(yielded: Yielded, name: string): readonly Value[] {

@@ -10,7 +10,7 @@ import { toType, Type } from "../ir/type.js";
 import { RankedTensorType, VectorType } from "../ir/types/index.js";
 import { bodyOf, spell, withoutSpaces } from "./dialect-text.js";
 import { Enumeration, type EnumValue } from "./enums.js";
-import { blaming, isList, isLiteral, literalAttribute } from "./literals.js";
+import { blaming, defaultTypeOf, isList, isLiteral, literalAttribute } from "./literals.js";
 
 /** What sets one kind of attribute apart. */
 interface Conversion {
@@ -56,7 +56,8 @@ export class Codec {
 
   #convert(value: unknown, state: ContextState, name: string, type?: Type): Attribute {
     const { expected, accepts, fromPlain } = this.#conversion;
-    const plain = value instanceof Attribute ? undefined : fromPlain(value, state, name, type);
+    const isOfKind = value instanceof Attribute && accepts(toAttribute(state, value, name));
+    const plain = isOfKind ? undefined : fromPlain(value, state, name, type);
     if (plain === undefined && !(value instanceof Attribute) && typeof value !== "string") {
       throw wrongArgument(name, expected, value);
     }
@@ -101,10 +102,12 @@ function conversionFor(kind: AttributeKind): Conversion {
   switch (kind.kind) {
     case "any":
       return {
-        expected: "an Attribute or its text",
+        expected: "an Attribute, its text, a number or a boolean",
         accepts: () => true,
-        fromPlain: (value, _state, name, type) =>
-          type && isLiteral(value) ? literalAttribute(value, type, name) : undefined,
+        fromPlain: (value, { context }, name, given) => {
+          const type = given ?? defaultTypeOf(value, context);
+          return type && isLiteral(value) ? literalAttribute(value, type, name) : undefined;
+        },
       };
     case "unit":
       return {
@@ -152,8 +155,10 @@ function conversionFor(kind: AttributeKind): Conversion {
           kind.flat ? attributes.FlatSymbolRefAttribute : attributes.SymbolRefAttribute,
         ),
         fromPlain: (value, { context }, name) => {
-          if (typeof value !== "string" && !Array.isArray(value)) return undefined;
-          const [root, ...nested] = [value].flat() as [string, ...string[]];
+          // A symbol's own name is a string attribute.
+          const path = value instanceof attributes.StringAttribute ? value.value : value;
+          if (typeof path !== "string" && !Array.isArray(path)) return undefined;
+          const [root, ...nested] = [path].flat() as [string, ...string[]];
           return blaming(name, () => attributes.SymbolRefAttribute.get(context, root, nested));
         },
       };

@@ -8,6 +8,7 @@ import {
   FloatAttribute,
   IntegerAttribute,
 } from "../ir/attributes/index.js";
+import type { Context } from "../ir/context.js";
 import type { Type } from "../ir/type.js";
 import { FloatType, IndexType, IntegerType, ShapedType } from "../ir/types/index.js";
 
@@ -28,16 +29,21 @@ export function isLiteral(value: unknown): value is Literal {
   return isScalar(value) || isList(value);
 }
 
+/** The type that MLIR's parser gives a scalar that is written without one. */
+export function defaultTypeOf(value: unknown, context: Context): Type | undefined {
+  if (!isScalar(value)) return undefined;
+  if (typeof value === "boolean") return context.type("i1");
+  return context.type(typeof value === "bigint" || Number.isInteger(value) ? "i64" : "f64");
+}
+
 /** Runs a constructor, whose complaints about its own arguments are really about `name`. */
 export function blaming<Result>(name: string, construct: () => Result): Result {
   try {
     return construct();
   } catch (error) {
-    if (error instanceof TypeError)
-      throw new TypeError(`${name}: ${error.message}`, { cause: error });
-    if (error instanceof RangeError)
-      throw new RangeError(`${name}: ${error.message}`, { cause: error });
-    throw error;
+    if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+    const message = error.message.replace(/^(values?\b)?/, (own) => (own ? name : `${name}: `));
+    throw new (error instanceof TypeError ? TypeError : RangeError)(message, { cause: error });
   }
 }
 

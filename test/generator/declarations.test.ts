@@ -27,7 +27,8 @@ if (op instanceof tensor.DimOperation) op.name satisfies "tensor.dim";
 if (op instanceof linalg.GenericOperation) op.indexingMaps satisfies ArrayAttribute;
 arith.addi(b, { lhs: func.call(b, { callee: "f" }), rhs: x, overflowFlags: undefined });
 arith.cmpi(b, { predicate: "eq", lhs: x, rhs: x }).predicate satisfies arith.CmpIPredicate;
-func.define(b, "f", ["i1", "i8"], [], (_, [first, second]) => [first.owner.arguments[0]!, second]);
+func.define(b, "f", ["i1", "i8"], [], (_, [first, second]) => { first = arith.negf(b, { operand: first }).result; return [first, second]; });
+{ let sum = arith.literal(b, 0, "i8"); sum = x; }
 scf.forLoop(b, { from: 0, to: x, carry: [x] }, (_, i, [carried]) => [i, carried]);
 scf.yield(b); func.return(b, { operands: [x] });
 Module.empty(context).symName = "m"; builtin.module(b) satisfies Module; builtin.ModuleOperation.create(b).body;

@@ -25,6 +25,7 @@ describe("plain values", () => {
     expect(global.type.value).toBe(context.type("memref<2xi8>"));
     expect(global.alignment).toBe(IntegerAttribute.get(context.type("i64"), 16));
     expect(String(func.call(b, { callee: "a b" }).callee)).toBe('@"a b"');
+    expect(func.call(b, { callee: global.symName }).callee.value).toBe(global.symName.value);
     expect(() => (global.initialValue = "dense<")).toThrow(ParseError);
   });
 
@@ -74,8 +75,12 @@ describe("plain values", () => {
     op.value = -0;
     expect(String(op.value)).toBe("-0.000000e+00 : f32");
     expect(String(llvm.mlirConstant(b, { value: 5, res: "i8" }).value)).toBe("5 : i8");
-    expect(() => arith.constant(b, { value: 1 })).toThrow(
-      /value of arith.constant must be an Attribute or its text/,
+    const untyped = [true, 1, 1n, 0.5].map((value) =>
+      String(arith.constant(b, { value }).result.type),
+    );
+    expect(untyped).toEqual(["i1", "i64", "i64", "f64"]);
+    expect(() => arith.constant(b, { value: 300, result: "i8" })).toThrow(
+      /^value of arith.constant is 300, which does not fit i8/,
     );
   });
 

@@ -60,10 +60,11 @@ test("MLIR knows every pass, pipeline, option and choice of the catalogue", () =
       }
     }),
   );
-  // These strings have a grammar of their own, which the sample does not follow.
+  // These options have rules of their own, which the sample does not follow.
   expect(unknown).toEqual([
     "composite-fixed-point-pass{pipeline=x}",
     "inline{default-pipeline=x}",
+    "linalg-block-pack-matmul{mnk-order=1}",
     "map-memref-spirv-storage-class{client-api=x}",
     "one-shot-bufferize{analysis-heuristic=x}",
   ]);

@@ -356,7 +356,7 @@ describe.each(["greedy", "walk"] as const)("misuse under the %s driver", (driver
     ],
     [
       "an operand that is not inserted",
-      (op, r) => (op.rhs = arith.literal(r, 1, "i32").owner.detach()),
+      (op, r) => (op.rhs = arith.constant(r, { value: "1 : i32" }).detach()),
       /cannot take IR out/,
     ],
   ])("%s stops the driver", (_, action, message) => {

@@ -108,6 +108,7 @@ function plainInputs(model: AttributeModel, scope: Scope): string[] {
     case "integerSet":
       return ["ir.IntegerSet", "string"];
     case "any":
+      return ["string", "number", "bigint", "boolean"];
     case "string":
       return ["string"];
   }
