@@ -1,15 +1,18 @@
 import { catalogue } from "#generated/passes";
 import "../index.js";
 import { loadDialectPlugin, loadIrdl } from "../custom/index.js";
-import type { Context } from "../ir/context.js";
+import { Context } from "../ir/context.js";
 import { Module } from "../ir/module.js";
+import { stateOf } from "../ir/state.js";
+import { native } from "../native/context.js";
 import type { DefinedPass } from "../transform/defined-pass.js";
 import type { IrPrinting } from "../transform/observer.js";
 import { type PassLike, PassManager } from "../transform/pass-manager.js";
 import { parsePass } from "../transform/pipeline-parser.js";
+import { version as packageVersion } from "./command.js";
 import { type Chunk, parseChunk } from "./tool/chunks.js";
 import { type FlagKinds, Flags } from "./tool/flags.js";
-import { loadPlugins } from "./tool/plugins.js";
+import { loadPlugins, type Plugins } from "./tool/plugins.js";
 import { printingHelp, printOptions } from "./tool/printing.js";
 import { commonFlags, commonHelp, processInput } from "./tool/process-input.js";
 import { type Phase, statisticsReport, timingReport, titleOf } from "./tool/reports.js";
@@ -26,7 +29,8 @@ Passes:
   --plugin FILE.js              Add the passes and dialects that the module exports
   --irdl-file FILE              Add the dialects that FILE defines in IRDL
   --load-dialect-plugin FILE    Add the dialects of a C++ plugin
-  --list-passes                 Show the passes, and do nothing else
+  --list-passes, --show-dialects, --version
+                                Show that, and do nothing else
   --verify-each=false           Do not verify between passes
 
 Options:
@@ -53,6 +57,8 @@ const kinds: FlagKinds = {
   "irdl-file": "value",
   "load-dialect-plugin": "value",
   "list-passes": "switch",
+  "show-dialects": "switch",
+  version: "switch",
   "verify-each": "switch",
   "emit-bytecode": "switch",
   "emit-bytecode-version": "value",
@@ -144,12 +150,31 @@ function optimize(
   return result;
 }
 
+/** What a flag asks to see in place of a run. */
+function information(flags: Flags, { passes, dialects }: Plugins): string | undefined {
+  if (flags.isOn("version")) return packageVersion();
+  if (flags.isOn("list-passes")) {
+    return [...catalogue, ...passes]
+      .map(({ name, summary }) => `--${name.padEnd(48)} ${summary}`)
+      .join("\n");
+  }
+  if (!flags.isOn("show-dialects")) return undefined;
+  using context = new Context();
+  const names = [
+    "builtin",
+    ...native.availableDialects(stateOf(context).id),
+    ...dialects.map(({ name }) => name),
+  ];
+  return `Available Dialects: ${[...new Set(names)].toSorted().join(",")}`;
+}
+
 export async function run(args: string[]): Promise<number> {
   const flags = new Flags(args, kinds);
-  const { passes, dialects } = await loadPlugins(flags.all("plugin"));
-  if (flags.isOn("list-passes")) {
-    for (const { name, summary } of [...catalogue, ...passes])
-      console.log(`--${name.padEnd(48)} ${summary}`);
+  const plugins = await loadPlugins(flags.all("plugin"));
+  const { passes, dialects } = plugins;
+  const answer = information(flags, plugins);
+  if (answer !== undefined) {
+    console.log(answer);
     return 0;
   }
   const single = passesOfFlags(flags, passes);

@@ -131,7 +131,7 @@ export function defineHooks<Op extends Operation>(
   }
   const patterns =
     typeof canonicalize === "function"
-      ? [pattern(name, canonicalize)]
+      ? [pattern<ClassOf<Op>>(name, canonicalize)]
       : mapArray(canonicalize, "hooks.canonicalize", expectPattern);
   if (set.isLoaded)
     throw new MlirError(`the hooks of ${name} must be defined before its dialect is loaded`);

@@ -73,9 +73,13 @@ export class ConversionPattern extends PatternBase<
  * Like `pattern`, but `rewrite` is also given what each operand has been converted to. One that has
  * become several values or none is given unconverted: ask `rewriter.converted` for those.
  */
-export function conversionPattern<Op extends Operation = Operation>(
-  target: string | ClassOf<Op>,
-  rewrite: (op: Op, operands: OperandsOf<Op>, rewriter: ConversionRewriter) => boolean,
+export function conversionPattern<Target extends ClassOf<Operation> = ClassOf<Operation>>(
+  target: string | Target,
+  rewrite: (
+    op: Target["prototype"],
+    operands: OperandsOf<Target["prototype"]>,
+    rewriter: ConversionRewriter,
+  ) => boolean,
   options: PatternOptions = {},
 ): ConversionPattern {
   return new ConversionPattern(target, rewrite as ConversionPattern["rewrite"], options);

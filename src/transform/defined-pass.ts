@@ -25,15 +25,15 @@ export interface PassContext<Options = PassOptions> {
 }
 
 /** What `definePass` takes. */
-export interface PassSpecification<Op extends Operation, Options> {
+export interface PassSpecification<Anchor extends ClassOf<Operation>, Options> {
   /** The name in errors, reports and pipeline text. */
   readonly name: string;
   readonly summary?: string | undefined;
   /** The operation that it runs on, by name or class. Without one, it runs wherever it is added. */
-  readonly anchor?: string | ClassOf<Op> | undefined;
+  readonly anchor?: string | Anchor | undefined;
   /** Each option with its default. */
   readonly options?: Options | undefined;
-  run(op: Op, pass: PassContext<Options>): unknown;
+  run(op: Anchor["prototype"], pass: PassContext<Options>): unknown;
 }
 
 type Run = (op: Operation, pass: PassContext) => unknown;
@@ -101,8 +101,11 @@ type Widened<Options> = {
 };
 
 /** Makes a pass that a `PassManager` runs among upstream's, always on the JavaScript thread. */
-export function definePass<Op extends Operation = Operation, Options extends PassOptions = {}>(
-  specification: Omit<PassSpecification<Op, Widened<Options>>, "options"> & {
+export function definePass<
+  Anchor extends ClassOf<Operation> = ClassOf<Operation>,
+  Options extends PassOptions = {},
+>(
+  specification: Omit<PassSpecification<Anchor, Widened<Options>>, "options"> & {
     readonly options?: Options | undefined;
   },
 ): DefinedPass<Widened<Options>> {

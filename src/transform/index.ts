@@ -28,7 +28,8 @@ export {
   conversionPattern,
   type ConversionRewriter,
 } from "./conversion-pattern.js";
-export type { ConversionTarget, LegalityTarget } from "./legality.js";
+export type { ConversionTarget } from "./legality.js";
+export type { OperationTarget } from "./operation-name.js";
 export {
   type Materialization,
   type SplittingMaterialization,

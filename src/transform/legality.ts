@@ -1,18 +1,17 @@
 // Which operations a conversion must get rid of.
 import { expectBoolean, expectFunction, mapArray, rejectPromise } from "../ir/arguments.js";
-import type { ClassOf } from "../ir/class-registry.js";
 import type { Operation } from "../ir/operation.js";
 import type { ContextState } from "../ir/state.js";
 import { native } from "../native/transform.js";
-import { operationNameId, operationNameOf } from "./operation-name.js";
+import { operationNameId, operationNameOf, type OperationTarget } from "./operation-name.js";
 
-/** The name of a dialect, or the class or name of an operation. */
-export type LegalityTarget = string | ClassOf<Operation>;
-
-/** An operation's own entry outranks its dialect's. What is in neither list may stay or go. */
+/**
+ * The lists hold operations and the names of dialects. An operation's own entry outranks its
+ * dialect's, and what is in neither list may stay or go.
+ */
 export interface ConversionTarget {
-  readonly legal?: readonly LegalityTarget[] | undefined;
-  readonly illegal?: readonly LegalityTarget[] | undefined;
+  readonly legal?: readonly OperationTarget[] | undefined;
+  readonly illegal?: readonly OperationTarget[] | undefined;
   /** Decides for one operation, which it may only read. `undefined` leaves it to the lists. */
   readonly isLegal?: ((op: Operation) => boolean | undefined) | undefined;
 }
@@ -25,7 +24,7 @@ export function legalityIn(
   { legal = [], illegal = [], isLegal }: ConversionTarget,
 ): (op: Operation) => boolean | undefined {
   // A misspelt name would otherwise leave its operations unconverted without a word.
-  const keyOf = (target: LegalityTarget, name: string): string => {
+  const keyOf = (target: OperationTarget, name: string): string => {
     const key = operationNameOf(target, name) ?? everything;
     if (key.includes(".")) operationNameId(state, key);
     else if (key !== everything && !native.allowsUnregisteredDialects(state.id))

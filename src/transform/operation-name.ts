@@ -5,11 +5,11 @@ import { Operation } from "../ir/operation.js";
 import type { ContextState } from "../ir/state.js";
 import { kindOfClass } from "../ir/walk.js";
 
+/** The operations to work on: their class, or their name. */
+export type OperationTarget = string | ClassOf<Operation>;
+
 /** The name that a name or a class stands for. Undefined for `Operation`, which stands for all. */
-export function operationNameOf(
-  target: string | ClassOf<Operation>,
-  name: string,
-): string | undefined {
+export function operationNameOf(target: OperationTarget, name: string): string | undefined {
   if (typeof target !== "string") return kindOfClass(target, Operation, name)?.name;
   if (/^[^\s\0,(){}]+$/.test(target)) return target;
   throw new RangeError(`${name} must be the name of an operation, but is ${describe(target)}`);

@@ -5,7 +5,6 @@ import {
   mapArray,
   wrongArgument,
 } from "../ir/arguments.js";
-import type { ClassOf } from "../ir/class-registry.js";
 import type { Context } from "../ir/context.js";
 import { LimitError, PassError } from "../ir/errors.js";
 import type { Operation } from "../ir/operation.js";
@@ -15,7 +14,7 @@ import type { PassDescription } from "../ods/passes.js";
 import { DefinedPass } from "./defined-pass.js";
 import { checkAnchor, nestPasses, stepsForRoot } from "./nesting.js";
 import type { PassRecord } from "./observer.js";
-import { operationNameOf } from "./operation-name.js";
+import { operationNameOf, type OperationTarget } from "./operation-name.js";
 import { checkInnerPipelines, type NamedPasses, parsePipeline } from "./pipeline-parser.js";
 import { nativeStep, pipelineText } from "./pipeline-printer.js";
 import { definitionOf, registeredStep } from "./registered-pass.js";
@@ -69,7 +68,7 @@ export class PassPipeline {
   }
 
   /** Gives a new list, whose passes run on each `anchor` directly inside the current operation. */
-  nest(anchor: string | ClassOf<Operation>): PassPipeline {
+  nest(anchor: OperationTarget): PassPipeline {
     const step = nested(operationNameOf(anchor, "anchor") ?? anyAnchor, []);
     checkAnchor(this.#state.usable(), step.anchor);
     const inner = new PassPipeline(this.context, this.#named, step.steps, this.#depth + 1);

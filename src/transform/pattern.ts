@@ -10,7 +10,7 @@ import type { ClassOf } from "../ir/class-registry.js";
 import type { Operation } from "../ir/operation.js";
 import type { ContextState } from "../ir/state.js";
 import type { NativePattern } from "../native/transform.js";
-import { operationNameId, operationNameOf } from "./operation-name.js";
+import { operationNameId, operationNameOf, type OperationTarget } from "./operation-name.js";
 import type { Rewriter } from "./rewriter.js";
 
 export interface PatternOptions {
@@ -33,7 +33,7 @@ export abstract class PatternBase<Rewrite> {
   readonly rewrite: Rewrite;
 
   /** @internal */
-  constructor(target: string | ClassOf<Operation>, rewrite: Rewrite, options: PatternOptions) {
+  constructor(target: OperationTarget, rewrite: Rewrite, options: PatternOptions) {
     const { benefit = 1, name } = expectOptions(options, "options", ["benefit", "name"]);
     this.operationName = operationNameOf(target, "target");
     this.benefit = expectInteger(benefit, "benefit", 0, largestBenefit);
@@ -64,9 +64,9 @@ export class Pattern extends PatternBase<(op: Operation, rewriter: Rewriter) => 
  * Makes a rewrite of the operations of one class or name; the class `Operation` stands for all.
  * `rewrite` says whether it applied. If it did not, the operations that it built are erased.
  */
-export function pattern<Op extends Operation = Operation>(
-  target: string | ClassOf<Op>,
-  rewrite: (op: Op, rewriter: Rewriter) => boolean,
+export function pattern<Target extends ClassOf<Operation> = ClassOf<Operation>>(
+  target: string | Target,
+  rewrite: (op: Target["prototype"], rewriter: Rewriter) => boolean,
   options: PatternOptions = {},
 ): Pattern {
   return new Pattern(target, rewrite as Pattern["rewrite"], options);

@@ -75,6 +75,12 @@ test("a misspelt pass or option gets the nearest name", () => {
   expect(opt(["--canonicalize=topdown"]).stderr).toContain('did you mean "top-down"?');
 });
 
+test("it shows its version, its passes and its dialects", () => {
+  expect(opt(["--version"]).stdout).toBe(runCli(["--version"]).stdout);
+  expect(opt(["--list-passes"]).stdout).toMatch(/^--cse +Eliminate common/m);
+  expect(opt(["--show-dialects"]).stdout).toMatch(/^Available Dialects: acc,affine,.*,builtin,/);
+});
+
 test("reports go to standard error", () => {
   const { stdout, stderr } = opt([
     "--cse",

@@ -57,6 +57,18 @@ describe("the greedy driver", () => {
     expect(namesIn(unfolded)).toEqual(["func.func", "arith.constant", "arith.muli", "func.return"]);
   });
 
+  test("takes patterns made in a loop over classes", () => {
+    const module = parse(chain);
+    const patterns = [arith.AddIOperation, arith.SubIOperation].map((opClass) =>
+      pattern(opClass, (op, rewriter) => {
+        rewriter.replace(op, op.lhs);
+        return true;
+      }),
+    );
+    applyPatterns(module, patterns);
+    expect(namesIn(module)).toEqual(["func.func", "func.return"]);
+  });
+
   test("tries higher benefits first", () => {
     const toOr = pattern(
       "arith.addi",
