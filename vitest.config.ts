@@ -9,6 +9,7 @@ export default defineConfig(({ mode }) => ({
     // Node loads the built package itself, as it does for a user.
     server: { deps: { external: [/\/(dist|generated)\/.*\.js$/, /\/build\/tmp\//] } },
     execArgv: ["--expose-gc"],
+    maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
