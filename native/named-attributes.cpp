@@ -125,7 +125,10 @@ EXPORT(getAttribute);
 /// Gives the previous value.
 static Attribute setAttribute(Forest &forest, Operation *op, StringAttr name, bool discardable,
                               std::optional<Attribute> value) {
-  if (discardable && isStoredAsDiscardable(op, name))
+  // MLIR would move such an attribute over the inherent one when it next copies the op.
+  bool isInherent =
+      op->isRegistered() && op->getPropertiesStorageSize() && op->getInherentAttr(name);
+  if (discardable && (isInherent || isStoredAsDiscardable(op, name)))
     fail(ErrorKind::Range,
          "'" + name.getValue() + "' is an inherent attribute, not a discardable one");
   forest.beginEdit();

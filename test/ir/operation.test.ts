@@ -170,6 +170,12 @@ test("attributes are a live map, and one of the wrong kind is refused", () => {
   expect([f.attributes.delete("my.flag"), f.attributes.delete("my.flag")]).toEqual([true, false]);
 });
 
+test("a discardable attribute cannot take an inherent one's name", () => {
+  const { f } = arithmetic();
+  expect(() => f.discardableAttributes.set("function_type", "unit")).toThrow("is an inherent");
+  f.clone().verify();
+});
+
 test("removing an attribute that has a default restores it", () => {
   const { add } = arithmetic();
   add.attributes.set("overflowFlags", "#arith.overflow<nsw>").delete("overflowFlags");
