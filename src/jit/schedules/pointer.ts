@@ -57,7 +57,15 @@ export function advance(b: Builder, pointer: Pointer, elements: Size): Pointer {
 
 /** A mask of the first `count` lanes. */
 export function firstLanes(b: Builder, count: Size, lanes: number): Value {
-  const operands = [indexValue(b, count)];
+  // Given a constant mask of one lane, LLVM 22 for AVX-512 stores a narrowed value at its old width,
+  // past the end of the buffer. Empty assembly hides the count from it, at no cost.
+  const hidden = llvm.inlineAsm(b, {
+    operands: [toI64(b, count)],
+    asmString: "",
+    constraints: "=r,0",
+    res: "i64",
+  });
+  const operands = [fromI64(b, hidden.asValue())];
   return vector.createMask(b, { operands, result: vectorType("i1", lanes) }).asValue();
 }
 

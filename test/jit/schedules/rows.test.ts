@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
+  ARRAYS,
   DENSE,
   type ElementType,
   type Generic,
@@ -208,4 +209,27 @@ test.each([
   ],
 ] satisfies [string, Generic][])("the plain loops stay for %s", (_, generic) => {
   expect(scheduled(genericSource(generic))).not.toContain("vector<");
+});
+
+test.each([
+  ["i32", "i8"],
+  ["i64", "i32"],
+] as const)("narrowing %s to %s writes nothing past a last lone element", (wide, narrow) => {
+  const memref = `memref<33x${narrow}>`;
+  const narrowing = optimized(`func.func @f(%in: memref<33x${wide}>, %out: ${memref}) {
+    linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%in : memref<33x${wide}>) outs(%out : ${memref}) {
+    ^bb0(%value: ${wide}, %old: ${narrow}):
+      %narrow = arith.trunci %value : ${wide} to ${narrow}
+      linalg.yield %narrow : ${narrow}
+    }
+    return
+  }`);
+  const memory = new ARRAYS[narrow](40).fill(-1);
+  const input = wide === "i64" ? new BigInt64Array(33).fill(5n) : new Int32Array(33).fill(5);
+  narrowing(input, memory.subarray(0, 33));
+  expectClose(
+    memory,
+    memory.map((_, index) => (index < 33 ? 5 : -1)),
+  );
 });
