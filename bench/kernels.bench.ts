@@ -119,7 +119,7 @@ async function onTwoThreads(job: Job): Promise<void> {
     unit: "ms",
     ours: ours!,
     peers: { "one thread": alone!, OpenBLAS: numpyMissing ?? theirs! },
-    target: { peer: "one thread", atMost: 1 / Math.min(1.7, theirGain) },
+    target: { peer: "one thread", atMost: 1 / Math.max(1, Math.min(1.7, theirGain)) },
   });
   if (python !== undefined) console.log(`  OpenBLAS gains ${rounded(theirGain)} times`);
 }
