@@ -79,12 +79,19 @@ describe("checked", () => {
       1,
       2,
     ],
+    ["vector.insert %x, %v[%i] : f32 into vector<2xf32>", 1, 2],
   ])("%s", (op, good, bad) => {
     const f = checked(parameters, op, "vector<2xf32>");
     const at = (index: number) => () =>
       f(count(4), index, 0, new Uint8Array([1, 0]), count(2), new Int32Array([2, 99]));
     expect(at(good)).not.toThrow();
     expect(at(bad)).toThrow("test.mlir:2:6: out-of-bounds access");
+  });
+
+  test("a position in a vector", () => {
+    const f = checked("%v: vector<2x3xf32>, %i: index", "vector.extract %v[1, %i] : f32 from vector<2x3xf32>", "f32");
+    expect(f(count(6), 2)).toBe(5);
+    for (const index of [-1, 3]) expect(() => f(count(6), index)).toThrow("out-of-bounds access");
   });
 
   test("shapes of linalg operands that disagree", () => {

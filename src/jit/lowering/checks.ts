@@ -3,12 +3,14 @@ import {
   type AffineMapAttribute,
   type ArrayAttribute,
   type BoolAttribute,
+  type DenseArrayAttribute,
   StringAttribute,
 } from "../../ir/attributes/index.js";
 import { AffineDimension } from "../../ir/affine/index.js";
 import type { Operation } from "../../ir/operation.js";
 import { IntegerType, MemRefType, RankedTensorType, VectorType } from "../../ir/types/index.js";
 import type { Value } from "../../ir/value.js";
+import { DYNAMIC } from "./gaps.js";
 import type { Lowering } from "./lowering.js";
 import { booleansLike, insertText, splat } from "./templates.js";
 
@@ -47,6 +49,7 @@ export function insertChecks(lowering: Lowering): void {
   for (const op of find([...signedDivisions, ...unsignedDivisions])) checkDivision(op);
   for (const op of find(transfers)) checkTransfer(op);
   for (const op of find(maskedAccesses)) checkMaskedAccess(op);
+  for (const op of find(["vector.extract", "vector.insert"])) checkPosition(op);
   lowering.run("generate-runtime-verification{verbose-level=0}");
   for (const assertion of lowering.find("cf.assert")) {
     const { value } = assertion.attributes.get("msg") as StringAttribute;
@@ -219,4 +222,20 @@ function checkMaskedAccess(op: Operation): void {
     %holds = arith.select %mask, %inside, %true : ${lanes.toString()}, ${lanes.toString()}`,
     `out-of-bounds access in '${op.name}'`,
   );
+}
+
+/** The verifier has checked the static entries of a position. The dynamic ones are the last operands. */
+function checkPosition(op: Operation): void {
+  const [vector, ...indices] = op.operands.slice(op.name === "vector.insert" ? 1 : 0);
+  const { shape } = vector!.type as VectorType;
+  const position = (op.attributes.get("static_position") as DenseArrayAttribute).value;
+  const sizes = shape.filter((_, d) => position[d] === DYNAMIC);
+  for (const [i, index] of indices.entries()) {
+    assertBefore(
+      op,
+      { index },
+      `%size = arith.constant ${sizes[i]!} : index\n %holds = arith.cmpi ult, %index, %size : index`,
+      `out-of-bounds access in '${op.name}'`,
+    );
+  }
 }

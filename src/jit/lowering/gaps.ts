@@ -46,7 +46,7 @@ function rewriteAll(lowering: Lowering, rewrites: Readonly<Record<string, Rewrit
   if (changed) rewriteAll(lowering, rewrites);
 }
 
-const DYNAMIC = -(2n ** 63n);
+export const DYNAMIC = -(2n ** 63n);
 
 function integers(op: Operation, attribute: string): readonly bigint[] {
   return (op.attributes.get(attribute) as DenseArrayAttribute).value as bigint[];

@@ -5,13 +5,13 @@ import { sparsify } from "../sparse/lowering.js";
 import { isSparseType } from "../sparse/types.js";
 import { BASELINE_HOST, detectHost } from "../schedules/host.js";
 import { scheduleKernels } from "../schedules/index.js";
-import { makeCallResultsWritable } from "./call-results.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
 import { fillGaps, fillTensorGaps, hoistStackBuffers } from "./gaps.js";
 import type { Lowering } from "./lowering.js";
 import { placeResults } from "./result-buffers.js";
 import { decomposeSoftmax } from "./softmax.js";
+import { hoistTensorConstants, makeCallResultsWritable } from "./writable-tensors.js";
 
 export function lowerByDefault(lowering: Lowering): void {
   const { checked, optimize } = lowering.settings;
@@ -101,6 +101,7 @@ function bufferize(lowering: Lowering): void {
   // Folding casts and slices away would take their checks along.
   const folding = lowering.settings.checked ? [] : ["canonicalize"];
   lowering.run(...folding, "eliminate-empty-tensors");
+  hoistTensorConstants(lowering);
   const hasEmptyLoops = makeCallResultsWritable(lowering);
   lowering.run(
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops}",

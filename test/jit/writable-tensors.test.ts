@@ -62,3 +62,21 @@ test("a recursion over tensors may end in a constant", () => {
     }`);
   expect([...f(4).data]).toEqual([8, 24]);
 });
+
+test.each([false, true])("a constant that a loop yields is not written to, with checked: %s", (checked) => {
+  const f = functionOf(
+    `func.func @f(%x: ${T}, %n: index) -> ${T} {
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %last = scf.for %i = %zero to %n step %one iter_args(%unused = %x) -> ${T} {
+        %constant = arith.constant dense<[1, 2]> : ${T}
+        scf.yield %constant : ${T}
+      }
+      %sum = linalg.add ins(%last, %x : ${T}, ${T}) outs(%last : ${T}) -> ${T}
+      return %sum : ${T}
+    }`,
+    { checked },
+  );
+  const call = () => [...f(new Int32Array([10, 20]), 2).data];
+  expect([call(), call()]).toEqual([[11, 22], [11, 22]]);
+});

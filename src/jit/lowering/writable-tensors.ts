@@ -1,9 +1,10 @@
-// Upstream's bufferization lets a caller write to the result of a call in place, even where the callee
-// returned a constant, or the same buffer twice.
+// Upstream's bufferization writes in place to the result of any call or loop, even where that is a
+// constant, or the same buffer as another result.
 import { RankedTensorType } from "../../ir/types/index.js";
 import type { Value } from "../../ir/value.js";
+import { operationsWithin } from "../../ir/walk.js";
 import { isSparseType } from "../sparse/types.js";
-import { functionUsedBy, symbolName } from "./functions.js";
+import { bodyOf, functionUsedBy, functionsOf, symbolName } from "./functions.js";
 import type { Lowering } from "./lowering.js";
 import { insertText } from "./templates.js";
 
@@ -38,4 +39,14 @@ export function makeCallResultsWritable(lowering: Lowering): boolean {
     }
   }
   return returns.length > 0;
+}
+
+/** A loop copies what it yields from outside itself, so that is where constants must be. */
+export function hoistTensorConstants({ module }: Lowering): void {
+  for (const fn of functionsOf(module)) {
+    for (const op of operationsWithin(fn)) {
+      if (op.name === "arith.constant" && op.parent !== fn && isDenseTensor(op.asValue()))
+        op.moveBefore(bodyOf(fn)!.operations[0]!);
+    }
+  }
 }
