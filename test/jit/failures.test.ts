@@ -89,7 +89,11 @@ describe("checked", () => {
   });
 
   test("a position in a vector", () => {
-    const f = checked("%v: vector<2x3xf32>, %i: index", "vector.extract %v[1, %i] : f32 from vector<2x3xf32>", "f32");
+    const f = checked(
+      "%v: vector<2x3xf32>, %i: index",
+      "vector.extract %v[1, %i] : f32 from vector<2x3xf32>",
+      "f32",
+    );
     expect(f(count(6), 2)).toBe(5);
     for (const index of [-1, 3]) expect(() => f(count(6), index)).toThrow("out-of-bounds access");
   });

@@ -8,10 +8,10 @@ import { scheduleKernels } from "../schedules/index.js";
 import { insertChecks } from "./checks.js";
 import { deallocate, functionsReturningMemRefs } from "./deallocation.js";
 import { fillGaps, fillTensorGaps, hoistStackBuffers } from "./gaps.js";
+import { guardInPlaceWrites } from "./in-place-writes.js";
 import type { Lowering } from "./lowering.js";
 import { placeResults } from "./result-buffers.js";
 import { decomposeSoftmax } from "./softmax.js";
-import { hoistTensorConstants, makeCallResultsWritable } from "./writable-tensors.js";
 
 export function lowerByDefault(lowering: Lowering): void {
   const { checked, optimize } = lowering.settings;
@@ -94,15 +94,14 @@ function bufferize(lowering: Lowering): void {
   if (tensors.length === 0 && !isSparse) return;
   lowering.run("convert-elementwise-to-linalg");
   if (isSparse) {
-    makeCallResultsWritable(lowering);
+    guardInPlaceWrites(lowering);
     sparsify(lowering);
     return;
   }
   // Folding casts and slices away would take their checks along.
   const folding = lowering.settings.checked ? [] : ["canonicalize"];
   lowering.run(...folding, "eliminate-empty-tensors");
-  hoistTensorConstants(lowering);
-  const hasEmptyLoops = makeCallResultsWritable(lowering);
+  const hasEmptyLoops = guardInPlaceWrites(lowering);
   lowering.run(
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops}",
     ...(hasEmptyLoops ? folding : []),

@@ -63,9 +63,11 @@ test("a recursion over tensors may end in a constant", () => {
   expect([...f(4).data]).toEqual([8, 24]);
 });
 
-test.each([false, true])("a constant that a loop yields is not written to, with checked: %s", (checked) => {
-  const f = functionOf(
-    `func.func @f(%x: ${T}, %n: index) -> ${T} {
+test.each([false, true])(
+  "a constant that a loop yields is not written to, with checked: %s",
+  (checked) => {
+    const f = functionOf(
+      `func.func @f(%x: ${T}, %n: index) -> ${T} {
       %zero = arith.constant 0 : index
       %one = arith.constant 1 : index
       %last = scf.for %i = %zero to %n step %one iter_args(%unused = %x) -> ${T} {
@@ -75,8 +77,48 @@ test.each([false, true])("a constant that a loop yields is not written to, with 
       %sum = linalg.add ins(%last, %x : ${T}, ${T}) outs(%last : ${T}) -> ${T}
       return %sum : ${T}
     }`,
-    { checked },
-  );
-  const call = () => [...f(new Int32Array([10, 20]), 2).data];
-  expect([call(), call()]).toEqual([[11, 22], [11, 22]]);
+      { checked },
+    );
+    const call = () => [...f(new Int32Array([10, 20]), 2).data];
+    expect([call(), call()]).toEqual([
+      [11, 22],
+      [11, 22],
+    ]);
+  },
+);
+
+test("a loop may yield one tensor twice", () => {
+  const f = functionOf(`func.func @f(%x: ${T}, %n: index) -> (${T}, ${T}) {
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %last:2 = scf.for %i = %zero to %n step %one iter_args(%a = %x, %b = %x) -> (${T}, ${T}) {
+        %first = tensor.extract %a[%zero] : ${T}
+        %second = tensor.extract %b[%one] : ${T}
+        %swapped = tensor.from_elements %second, %first : ${T}
+        %same = arith.cmpi eq, %i, %n : index
+        %other = tensor.from_elements %first, %first : ${T}
+        %chosen = arith.select %same, %other, %swapped : ${T}
+        scf.yield %swapped, %chosen : ${T}, ${T}
+      }
+      %nine = arith.constant 9 : i32
+      %written = tensor.insert %nine into %last#0[%zero] : ${T}
+      return %written, %last#1 : ${T}, ${T}
+    }`);
+  expect(lists(f(new Int32Array([1, 2]), 1))).toEqual([
+    [9, 1],
+    [2, 1],
+  ]);
+});
+
+test("writing a vector to the first row of a tensor keeps the other rows", () => {
+  const matrix = "tensor<2x2xi32>";
+  const f = functionOf(`func.func @f(%x: ${matrix}, %row: vector<2xi32>, %write: i1) -> ${matrix} {
+      %zero = arith.constant 0 : index
+      %y = vector.transfer_write %row, %x[%zero, %zero] : vector<2xi32>, ${matrix}
+      %z = arith.select %write, %y, %x : ${matrix}
+      return %z : ${matrix}
+    }`);
+  expect([...f(new Int32Array([1, 2, 3, 4]), new Int32Array([8, 9]), true).data]).toEqual([
+    8, 9, 3, 4,
+  ]);
 });
