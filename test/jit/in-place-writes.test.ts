@@ -1,5 +1,7 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { functionOf } from "./support.js";
+import { compileText, functionOf } from "./support.js";
+import { TensorProgram } from "./tensor-programs.js";
 
 const T = "tensor<2xi32>";
 const sparse = "tensor<4xf32, #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>>";
@@ -121,4 +123,27 @@ test("writing a vector to the first row of a tensor keeps the other rows", () =>
   expect([...f(new Int32Array([1, 2, 3, 4]), new Int32Array([8, 9]), true).data]).toEqual([
     8, 9, 3, 4,
   ]);
+});
+
+test.each([false, true])("random programs treat tensors as values, with checked: %s", (checked) => {
+  const functions = 6;
+  const inputs = [
+    [1, 2, 3, 4],
+    [-1, 0, 2, 7],
+  ] as const;
+  fc.assert(
+    fc.property(fc.infiniteStream(fc.noBias(fc.nat())), (numbers) => {
+      const source = new TensorProgram((limit) => numbers.next().value % limit, functions);
+      using program = compileText(source.text, { checked, optimize: false });
+      const arrays = inputs.map((input) => Int32Array.from(input));
+      for (let index = 0; index < functions; index++) {
+        const f = program.function<(...args: any[]) => any>(`f${index}`);
+        expect(lists(f(false, true, 2, ...arrays)), source.text).toEqual(
+          source.evaluate(index, ...inputs),
+        );
+        expect(arrays.map((array) => [...array])).toEqual(inputs);
+      }
+    }),
+    { seed: 6, numRuns: 15 },
+  );
 });
