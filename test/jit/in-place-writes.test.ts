@@ -89,26 +89,42 @@ test.each([false, true])(
   },
 );
 
-test("a loop may yield one tensor twice", () => {
-  const f = functionOf(`func.func @f(%x: ${T}, %n: index) -> (${T}, ${T}) {
+test.each([false, true])("a loop may yield one tensor twice, with checked: %s", (checked) => {
+  const f = functionOf(
+    `func.func @f(%x: ${T}, %n: index) -> (${T}, ${T}) {
       %zero = arith.constant 0 : index
       %one = arith.constant 1 : index
-      %last:2 = scf.for %i = %zero to %n step %one iter_args(%a = %x, %b = %x) -> (${T}, ${T}) {
-        %first = tensor.extract %a[%zero] : ${T}
-        %second = tensor.extract %b[%one] : ${T}
-        %swapped = tensor.from_elements %second, %first : ${T}
-        %same = arith.cmpi eq, %i, %n : index
-        %other = tensor.from_elements %first, %first : ${T}
-        %chosen = arith.select %same, %other, %swapped : ${T}
-        scf.yield %swapped, %chosen : ${T}, ${T}
-      }
       %nine = arith.constant 9 : i32
+      %last:2 = scf.for %i = %zero to %n step %one iter_args(%a = %x, %b = %x) -> (${T}, ${T}) {
+        %first = tensor.extract %a[%one] : ${T}
+        %second = tensor.extract %b[%zero] : ${T}
+        %swapped = tensor.from_elements %first, %second : ${T}
+        scf.yield %swapped, %swapped : ${T}, ${T}
+      }
       %written = tensor.insert %nine into %last#0[%zero] : ${T}
       return %written, %last#1 : ${T}, ${T}
-    }`);
+    }`,
+    { checked },
+  );
   expect(lists(f(new Int32Array([1, 2]), 1))).toEqual([
     [9, 1],
     [2, 1],
+  ]);
+});
+
+test("the result of a switch keeps its value when what was yielded is overwritten", () => {
+  const f = functionOf(`func.func @f(%x: ${T}, %i: index) -> (${T}, ${T}) {
+      %twice = arith.addi %x, %x : ${T}
+      %chosen = scf.index_switch %i -> ${T}
+        case 1 { scf.yield %twice : ${T} }
+        default { scf.yield %x : ${T} }
+      %nine = arith.constant 9 : i32
+      %filled = linalg.fill ins(%nine : i32) outs(%twice : ${T}) -> ${T}
+      return %chosen, %filled : ${T}, ${T}
+    }`);
+  expect(lists(f(new Int32Array([1, 2]), 1))).toEqual([
+    [2, 4],
+    [9, 9],
   ]);
 });
 

@@ -14,6 +14,7 @@ type Operand = readonly [op: Operation, index: number];
 /** Call just before bufferization. Gives whether it has added loops, which `canonicalize` removes. */
 export function guardInPlaceWrites(lowering: Lowering): boolean {
   hoistConstants(lowering);
+  copySwitchResults(lowering);
   const operands = [
     ...resultsForCallers(lowering),
     ...tensorsCarriedTogether(lowering),
@@ -41,6 +42,16 @@ function tensorOperands(op: Operation): Operand[] {
   return op.operands.flatMap((value, index): Operand[] =>
     isDenseTensor(value) ? [[op, index]] : [],
   );
+}
+
+/** The analysis does not follow a tensor out of an `scf.index_switch`. */
+function copySwitchResults(lowering: Lowering): void {
+  const yields = lowering.find("scf.yield").filter((op) => op.parent!.name === "scf.index_switch");
+  for (const [op, index] of yields.flatMap(tensorOperands)) {
+    const tensor = op.operands[index]!;
+    const copy = `%copy = bufferization.alloc_tensor() copy(%tensor) : ${tensor.type.toString()}`;
+    op.setOperand(index, insertText(op, { tensor }, copy)[0]!);
+  }
 }
 
 /** A call's result may be written to, even if it is a constant, or the same buffer as another result. */
