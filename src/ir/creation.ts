@@ -62,7 +62,6 @@ function createIn(
     locationId = callerLocation(state)[ID];
   }
   const nameId = nameIdOf(state, kind);
-  forest.publish();
 
   const pairs = operands.length + attributes.length;
   const singles = (results?.length ?? 0) + regions.length + successors.length;
@@ -89,8 +88,13 @@ function createIn(
   words[at++] = successors.length;
   for (const successor of successors) words[at++] = successor[HANDLE].slot;
   words[at] = parts.properties === undefined ? 0 : parts.properties[ID];
-  native.createOperation();
+  return submitRequest(forest, kind);
+}
 
+/** Makes the op that the shared words describe: see `Request` in native/creation.h. */
+export function submitRequest(forest: Forest, kind: OperationKind): Operation {
+  forest.publish();
+  native.createOperation();
   const slot = word(0);
   if (slot === 0)
     forest.conclude(false, { error: MlirError, summary: `cannot create '${kind.name}'` });

@@ -20,6 +20,7 @@ import { applyRule, type Draft } from "./derivation.js";
 import { sizesAttribute, type Groups } from "./groups.js";
 import { append, innerSizes, type Convert } from "./lists.js";
 import type { Schema } from "./schema.js";
+import { Shortcut } from "./shortcut.js";
 import type { Slot } from "./slot.js";
 
 type NamedAttributes = [name: number, value: Attribute][];
@@ -37,6 +38,7 @@ export class Factory {
   readonly names: readonly string[];
   readonly #schema: Schema;
   readonly #kind: OperationKind;
+  readonly #shortcut: Shortcut | undefined;
   readonly #required: readonly Slot[];
   readonly #hasStandIns: boolean;
   readonly #infers: boolean;
@@ -48,6 +50,7 @@ export class Factory {
     this.names = [...slots.map(({ name }) => name), "location", ...standIns];
     this.#schema = schema;
     this.#kind = kind;
+    this.#shortcut = Shortcut.of(schema, kind);
     this.#required = slots.filter(
       (slot) => slot.arity === "single" && slot.kind !== "result" && slot.kind !== "region",
     );
@@ -58,9 +61,16 @@ export class Factory {
 
   /** With no `place`, the op is detached. `fallback` is its location unless the fields give one. */
   create(place: Place | undefined, fallback: Location, fields: unknown): Operation {
+    const given = this.#gather(fields);
+    return (
+      (place && this.#shortcut?.create(place, fallback, given)) ??
+      this.#createAnyhow(place, fallback, given)
+    );
+  }
+
+  #createAnyhow(place: Place | undefined, fallback: Location, given: unknown[]): Operation {
     const schema = this.#schema;
     const state = fallback[STATE];
-    const given = this.#gather(fields);
     if (this.#hasStandIns) this.#expandStandIns(given);
     for (const slot of this.#required)
       if (given[slot.index] === undefined) throw this.#missing(slot);
