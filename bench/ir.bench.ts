@@ -1,10 +1,12 @@
 // Building, reading and transforming IR, beside MLIR's C++ API, its Python bindings and melior.
 import {
   applyPatterns,
+  Builder,
   Context,
   DenseElementsAttribute,
   FloatType,
   Module,
+  Operation,
   PassManager,
   pattern,
   RankedTensorType,
@@ -130,6 +132,15 @@ const jobs: Job[] = [
     },
   },
 ];
+
+// A forced collection with no builder or op alive discards the code that V8 has optimized for them.
+// A running compiler always has some.
+const keptAlive: unknown[] = [];
+const sample = build(new Context(), mix, 6)[0];
+keptAlive.push(Builder.atEnd(sample.body), build(sample.context, mix, 6));
+applyPatterns(sample, [pattern(Operation, (_, rewriter) => {
+ keptAlive.push(rewriter);
+ return false; })]);
 
 const report = new Report("ir");
 for (const job of jobs) {

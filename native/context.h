@@ -79,7 +79,8 @@ private:
 const DialectRegistry &upstreamDialects();
 
 /// Throws a `LimitError` for MLIR text that nests too deeply or whose aliases expand too far.
-void checkTextLimits(StringRef text);
+/// Gives a bound on how deeply anything in it nests.
+size_t checkTextLimits(StringRef text);
 
 /// Throws a `LimitError` for a type or attribute that nests too deeply or expands too far.
 void checkNesting(Context &context, Type type);

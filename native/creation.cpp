@@ -14,6 +14,8 @@ struct Model {
   OwnedOperation op;
   /// Set if the results are to be inferred, and the constraints have been checked.
   const InferTypeOpInterface::Concept *inference = nullptr;
+  /// What inference gave, where it looks at nothing but types and attributes.
+  std::optional<SmallVector<Type, 2>> results;
 };
 
 /// Programs make the same few ops again and again, and working out a model costs more than an op.
@@ -53,8 +55,15 @@ void readLists(Forest &forest, Words &words, Request &request) {
     request.properties = context.attributes[properties];
 }
 
+/// Other ops may look at their regions, or at the constants that their operands are.
+bool infersFromTypesAlone(const Request &request) {
+  return request.regions.empty() && (request.name.hasTrait<OpTrait::Elementwise>() ||
+                                     request.name.hasTrait<OpTrait::SameOperandsAndResultType>() ||
+                                     request.name.hasTrait<OpTrait::ConstantLike>());
+}
+
 /// Nothing, with a diagnostic, if the results are to be inferred and cannot be.
-std::optional<Model> makeModel(Context &context, const Request &request) {
+std::optional<Model> makeModel(Context &context, Request &request) {
   OwnedOperation op(Operation::create(OperationState(request.location, request.name)));
   if (request.properties)
     setProperties(op.get(), request.properties);
@@ -64,7 +73,11 @@ std::optional<Model> makeModel(Context &context, const Request &request) {
       request.infersResults ? request.name.getInterface<InferTypeOpInterface>() : nullptr;
   if (inference && failed(checkConstraints(request, op.get())))
     return std::nullopt;
-  return Model{std::move(op), inference};
+  if (!inference || !infersFromTypesAlone(request))
+    return Model{std::move(op), inference};
+  if (failed(inferResults(request, op.get(), *inference)))
+    return std::nullopt;
+  return Model{std::move(op), inference, request.results};
 }
 
 uint64_t fingerprint(const Request &request) {
@@ -107,6 +120,8 @@ OwnedOperation build(Context &context, Request &request) {
     entry = byFingerprint.try_emplace(key, std::move(*model)).first;
   }
   Operation *model = entry->second.op.get();
+  if (entry->second.results)
+    return instantiate(request, *entry->second.results, model);
   if (entry->second.inference && failed(inferResults(request, model, *entry->second.inference)))
     return nullptr;
   return instantiate(request, request.results, model);

@@ -47,9 +47,6 @@ int32_t Forest::add(void *object, Kind kind) {
 }
 
 void Forest::updateIndex() {
-  if (unindexed.empty())
-    return;
-  index.reserve(index.size() + unindexed.size());
   for (int32_t slot : unindexed)
     index[slots[slot].object] = slot;
   unindexed.clear();
@@ -65,12 +62,12 @@ int32_t Forest::findOrAdd(void *object, Kind kind) {
 
 void Forest::end(void *object) {
   updateIndex();
-  auto entry = index.find(object);
-  if (entry == index.end())
+  int32_t slot = index.lookup(object);
+  if (!slot)
     return;
-  slots[entry->second] = {nullptr, Kind::Free};
-  ended.push_back(entry->second);
-  index.erase(entry);
+  slots[slot] = {nullptr, Kind::Free};
+  ended.push_back(slot);
+  index[object] = 0;
 }
 
 static void forEachObject(Block *block, function_ref<void(void *)> visit);
@@ -230,7 +227,7 @@ void Forest::destroyRoot(Operation *root) {
       if (slot.kind != Kind::Free)
         ended.push_back(&slot - slots.data());
     llvm::fill(slots, Slot{nullptr, Kind::Free});
-    index.clear();
+    index = {};
     unindexed.clear();
   } else {
     endHandles(root);

@@ -7,6 +7,7 @@
 
 #include "context.h"
 #include "mlir/IR/AsmState.h"
+#include "slot-index.h"
 
 namespace mlirts {
 
@@ -142,7 +143,7 @@ private:
   bool isStrictlyInside(const Slot &slot, Operation *root) const;
 
   std::vector<Slot> slots;
-  DenseMap<void *, int32_t> index;
+  SlotIndex index;
   std::vector<int32_t> unindexed, ended, reusable;
 };
 

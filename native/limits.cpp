@@ -45,7 +45,7 @@ class TextScanner {
 public:
   explicit TextScanner(StringRef text) : text(text) {}
 
-  void scan() {
+  size_t scan() {
     for (at = 0; at < text.size(); ++at) {
       switch (char c = text[at]) {
       case '"':
@@ -99,6 +99,7 @@ public:
       }
     }
     endDefinition();
+    return deepest;
   }
 
 private:
@@ -118,6 +119,7 @@ private:
     if (level > bracketLimit)
       refuse("the text nests deeper than the limit of " + Twine(bracketLimit) + " levels");
     defined.depth = std::max(defined.depth, level);
+    deepest = std::max(deepest, level);
   }
 
   void open(char opener, size_t levels) {
@@ -175,7 +177,7 @@ private:
   }
 
   StringRef text;
-  size_t at = 0, depth = 0;
+  size_t at = 0, depth = 0, deepest = 0;
   SmallVector<Bracket, 32> brackets;
   DenseMap<StringRef, Extent> aliases;
   StringRef definedName;
@@ -224,7 +226,7 @@ void checkExtent(Extent extent, StringRef what) {
 
 } // namespace
 
-void checkTextLimits(StringRef text) { TextScanner(text).scan(); }
+size_t checkTextLimits(StringRef text) { return TextScanner(text).scan(); }
 
 void checkNesting(Context &context, Type type) {
   checkExtent(context.extension<Extents>().of(type), "type");

@@ -34,8 +34,9 @@ static Operation *parseModule(Forest &forest, Bytes bytes, const std::string &fi
   if (!buffer)
     throw std::bad_alloc();
   llvm::copy(source, buffer->getBufferStart());
-  if (!isBytecode(buffer->getMemBufferRef()))
-    checkTextLimits(source);
+  // An implicit module, or a region that a custom syntax leaves out, is a level with no bracket.
+  bool isShallow =
+      !isBytecode(buffer->getMemBufferRef()) && checkTextLimits(source) < nestingLimit / 4;
 
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(buffer), {});
@@ -56,7 +57,7 @@ static Operation *parseModule(Forest &forest, Bytes bytes, const std::string &fi
     implicit.getBody()->getOperations().splice(implicit.getBody()->end(), parsed.getOperations());
     module = implicit;
   }
-  if (unsigned height = heightOf(module->getRegions()); height > nestingLimit) {
+  if (unsigned height = isShallow ? 0 : heightOf(module->getRegions()); height > nestingLimit) {
     destroyDeepModule(module);
     checkRegionNesting(height);
   }

@@ -1,11 +1,20 @@
 import { native } from "../native/context.js";
-import { type ClassOf, constructorOf, standInFor, upgrade } from "./class-registry.js";
+import { type ClassOf, standInFor, upgrade } from "./class-registry.js";
 import type { Handle } from "./forest.js";
-import { KIND } from "./keys.js";
+import { HANDLE, KIND } from "./keys.js";
 import type { Operation } from "./operation.js";
 import type { ContextState } from "./state.js";
 
 let kindCount = 0;
+
+/** Makes instances of a class without running its chain of constructors, which V8 is slow at. */
+function quickConstructorOf({ prototype }: ClassOf<Operation>): new (handle: Handle) => Operation {
+  function Instance(this: { [HANDLE]: Handle }, handle: Handle): void {
+    this[HANDLE] = handle;
+  }
+  Instance.prototype = prototype;
+  return Instance as unknown as new (handle: Handle) => Operation;
+}
 
 /** An op name with its class. */
 export class OperationKind {
@@ -25,15 +34,14 @@ export class OperationKind {
     if (this.class !== undefined && this.#hasStandIn) upgrade(this.class, real);
     this.#hasStandIn = false;
     Object.defineProperty(real.prototype, KIND, { value: this });
-    this.class = constructorOf(real);
+    this.class = quickConstructorOf(real);
   }
 
   classOrStandIn(base: ClassOf<Operation>): new (handle: Handle) => Operation {
     if (this.class !== undefined) return this.class;
-    const standIn = standInFor(base);
-    this.setClass(standIn);
+    this.setClass(standInFor(base));
     this.#hasStandIn = true;
-    return constructorOf(standIn);
+    return this.classOrStandIn(base);
   }
 }
 
