@@ -138,9 +138,12 @@ const jobs: Job[] = [
 const keptAlive: unknown[] = [];
 const sample = build(new Context(), mix, 6)[0];
 keptAlive.push(Builder.atEnd(sample.body), build(sample.context, mix, 6));
-applyPatterns(sample, [pattern(Operation, (_, rewriter) => {
- keptAlive.push(rewriter);
- return false; })]);
+applyPatterns(sample, [
+  pattern(Operation, (_, rewriter) => {
+    keptAlive.push(rewriter);
+    return false;
+  }),
+]);
 
 const report = new Report("ir");
 for (const job of jobs) {

@@ -177,7 +177,8 @@ static napi_value writeBytecode(Call &call, Forest &forest, Operation *op,
   OwningOpRef<Operation *> copy = op->getBlock() || forest.roots.size() > 1 ? cloneOf(op) : nullptr;
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
-  if (failed(writeBytecodeToFile(copy ? copy.get() : op, stream, config)))
+  auto write = [&] { return writeBytecodeToFile(copy ? copy.get() : op, stream, config); };
+  if (failed(survive(op->getLoc(), "writing bytecode", write)))
     return undefined(call);
   return call.write(Bytes{bytes});
 }

@@ -14,7 +14,8 @@ export function cached<Self extends Interned, Result>(
 ): (self: Self) => Result {
   const key = Symbol("parts");
   return (self) => {
-    const state = self[STATE].usable();
+    const state = self[STATE]?.usable();
+    if (state === undefined) throw new TypeError("the object was not made by mlir-ts");
     return ((self as unknown as Record<symbol, Result>)[key] ??= read(state, self));
   };
 }
