@@ -40,6 +40,8 @@ private:
     driver().replaceOpWithMultiple(op, groups);
   }
   void replaceUses(Value from, Value to) override {
+    // The driver reports none of this, and frees the cast that it makes if the pattern then fails.
+    noteChangeIn(root);
     for (Operation *user : from.getUsers())
       touch(user, Check::Operands);
     driver().replaceAllUsesWith(from, to);

@@ -81,6 +81,7 @@ protected:
   /// Checks and forgets the touched ops, and stops if one is malformed.
   void checkTouched();
   virtual void touch(Operation *op, Check check);
+  void noteChangeIn(Operation *op);
   void noteChange() {
     outcome = std::max(outcome, Outcome::Changed);
     ++changeCount;
@@ -96,7 +97,6 @@ protected:
 
 private:
   bool isNew(Operation *op) const;
-  void noteChangeIn(Operation *op);
   void noteChangedEnd(Operation *op, Block *block);
   bool undoInsertions();
   LogicalResult verifyTouched();

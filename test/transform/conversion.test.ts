@@ -4,6 +4,7 @@ import {
   conversionPattern,
   type ConversionOptions,
   IndexType,
+  Module,
   Operation,
   PassError,
   pattern,
@@ -291,4 +292,18 @@ test("wrong arguments are named", () => {
   expect(() =>
     new TypeConverter().add(() => null as never).convert(module.context.type("i1")),
   ).toThrow(/result of a type rule/);
+});
+
+test("a pattern that has replaced a value counts as applied, whatever it returns", () => {
+  const module = parse(twoAdditions);
+  const elsewhere = Module.empty(module.context);
+  const rewrite = conversionPattern(index.AddOperation, (op, _, rewriter) => {
+    const one = arith.literal(rewriter, 1, "i64");
+    // The arguments are replaced, through casts, before the move out of the root is refused.
+    expect(() => rewriter.mergeBlocks(op.block!, elsewhere.body, [one, one])).toThrow("out of");
+    return false;
+  });
+  const before = String(module);
+  expect(() => applyConversion(module, [rewrite], target)).toThrow(PassError);
+  expect(String(module)).toBe(before);
 });
