@@ -1,8 +1,10 @@
 // Usage: npm run bench [-- NAME...]
-// Runs bench/NAME.bench.ts, or all of them, each in a process of its own.
+// Runs bench/NAME.bench.ts, or all of them, each in a process of its own. Running all of them also
+// draws the manual's chart.
 import { basename } from "node:path";
+import { drawChart } from "../bench/support/chart.js";
 import { BuildError, runVisibly, script, typescriptLoader } from "./build/commands.js";
-import { filesIn } from "./build/paths.js";
+import { filesIn, inRoot } from "./build/paths.js";
 
 const ending = ".bench.ts";
 const benchmarks = new Map(filesIn("bench", ending).map((file) => [basename(file, ending), file]));
@@ -24,4 +26,5 @@ await script(async () => {
     ]);
   });
   if (failed.length > 0) throw new BuildError(`Failed: ${failed.join(", ")}.`);
+  if (names.length === benchmarks.size) drawChart(inRoot("docs/performance.svg"));
 });

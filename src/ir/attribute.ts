@@ -5,6 +5,11 @@ import type { ContextState } from "./state.js";
 /** Constant data. Each builtin kind has a subclass; `context.attribute(text)` makes any attribute. */
 export class Attribute extends Interned {
   declare protected readonly attributeBrand: never;
+
+  /** The JavaScript value, for the kinds that have one. Each subclass gives it a precise type. */
+  get value(): unknown {
+    return undefined;
+  }
 }
 
 /** An attribute or, where a context is at hand, its MLIR text. */

@@ -22,10 +22,3 @@ export {
   LocationAttribute,
   TypeAttribute,
 } from "./wrappers.js";
-
-declare module "../attribute.js" {
-  interface Attribute {
-    /** The JavaScript value, for the kinds that have one. Each subclass gives it a precise type. */
-    readonly value: unknown;
-  }
-}
