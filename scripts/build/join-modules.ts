@@ -20,9 +20,15 @@ const keptApart = [
   "dist/ods/passes.js",
 ];
 
+/** Only `mlir-ts gen` reads TableGen and emits code, so no other program should load these. */
+const onlyForGen =
+  /^dist\/generator\/(emit\/|model\/(?!format)|records|supplements|tablegen|registration\/(tablegen|predicates|cpp-functions|translator|defaults))/;
+
 /** A folder's index comes first, and so decides the order in which its modules are evaluated. */
 function modulesOf(folder: string): string[] {
-  const files = filesIn(`dist/${folder}`, ".js").filter((file) => !keptApart.includes(file));
+  const files = filesIn(`dist/${folder}`, ".js").filter(
+    (file) => !keptApart.includes(file) && !onlyForGen.test(file),
+  );
   return [...files.filter((file) => file === `dist/${folder}/index.js`), ...files];
 }
 
@@ -45,6 +51,7 @@ export async function joinModules(): Promise<void> {
       dir: inRoot("dist"),
       chunkFileNames: "[name].js",
       keepNames: true,
+      comments: false,
       minifyInternalExports: false,
       codeSplitting: {
         includeDependenciesRecursively: false,
