@@ -9,7 +9,9 @@ function watch(job: string, count: number, step: (i: number) => void): void {
   const sizes: number[] = [];
   for (let i = 1; i <= count; i++) {
     step(i);
-    if (i % (count / 5) === 0) sizes.push(Math.round(process.memoryUsage.rss() / 2 ** 20));
+    if (i % (count / 5) !== 0) continue;
+    gc!();
+    sizes.push(Math.round(process.memoryUsage.rss() / 2 ** 20));
   }
   const verdict = sizes.at(-1)! - Math.max(sizes[0]!, sizes[1]!) <= tolerance ? "flat" : "GROWING";
   console.log(

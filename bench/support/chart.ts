@@ -5,7 +5,7 @@ import { type Result, resultsFolder, rounded } from "./report.js";
 
 const rowHeight = 20;
 const top = 56;
-const [left, right, width] = [430, 850, 900];
+const [left, right, width] = [500, 920, 980];
 const ticks = [0.01, 0.1, 1, 10, 100];
 
 /** On a logarithmic scale, from the first tick to the last. */
