@@ -169,7 +169,8 @@ static void createOperation(Words &words) {
 }
 EXPORT(createOperation);
 
-static bool usesOnlyItsOwn(Operation *root) {
+/// Whether an op can live in a forest of its own: it uses no value or block from outside itself.
+static bool isSelfContained(Forest &, Operation *root) {
   auto isOutside = [&](Operation *op) { return !root->isAncestor(op); };
   return !root->walk([&](Operation *op) {
                 bool reachesOut = llvm::any_of(op->getOperands(),
@@ -181,9 +182,6 @@ static bool usesOnlyItsOwn(Operation *root) {
               })
               .wasInterrupted();
 }
-
-/// Whether an op can live in a forest of its own: it uses no value or block from outside itself.
-static bool isSelfContained(Forest &, Operation *op) { return usesOnlyItsOwn(op); }
 EXPORT(isSelfContained);
 
 Operation *cloneOf(Operation *op) {

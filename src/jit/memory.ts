@@ -1,19 +1,9 @@
 // Raw memory of compiled code. Addresses are plain numbers: user space fits in a double's 53 bits.
+import type { NumericArray } from "../ir/attributes/index.js";
 import { native } from "../native/jit.js";
 
 /** Any of JavaScript's typed arrays. */
-export type TypedArray =
-  | Int8Array
-  | Uint8Array
-  | Uint8ClampedArray
-  | Int16Array
-  | Uint16Array
-  | Int32Array
-  | Uint32Array
-  | BigInt64Array
-  | BigUint64Array
-  | Float32Array
-  | Float64Array;
+export type TypedArray = NumericArray | Uint8ClampedArray;
 
 // Once asked for, the address of an array never changes, and a lookup is cheaper than asking again.
 const addresses = new WeakMap<TypedArray, number>();
