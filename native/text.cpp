@@ -92,6 +92,13 @@ public:
       flags.useLocalScope();
     scaffold.emplace(root);
     state.emplace(scope, flags.assumeVerified(), nullptr, forest.roots.lookup(op).resources.get());
+    // MLIR writes a few characters at a time.
+    stream.SetBuffered();
+  }
+
+  std::string take() {
+    stream.SetUnbuffered();
+    return std::move(text);
   }
 
   std::string text;
@@ -137,7 +144,7 @@ static std::string printOperation(Forest &forest, Operation *op, unsigned switch
       op->print(printer.stream, *printer.state);
       return success();
     });
-    text = std::move(printer.text);
+    text = printer.take();
     return result;
   };
   // A custom printer may take for granted what its op's verifier does not check.
@@ -153,14 +160,14 @@ EXPORT(printOperation);
 static std::string printBlock(Forest &forest, Block *block) {
   Printer printer(forest, block->getParentOp(), OpPrintingFlags().useLocalScope());
   block->print(printer.stream, *printer.state);
-  return std::move(printer.text);
+  return printer.take();
 }
 EXPORT(printBlock);
 
 static std::string printValue(Forest &forest, Value value) {
   Printer printer(forest, holderOf(value), OpPrintingFlags().useLocalScope());
   value.printAsOperand(printer.stream, *printer.state);
-  return std::move(printer.text);
+  return printer.take();
 }
 EXPORT(printValue);
 

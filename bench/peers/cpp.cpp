@@ -80,13 +80,13 @@ static std::string run(StringRef job, int count) {
   }
 
   auto built = build(context, job != "add" && job != "walk" && job != "rewrite", count);
-  std::string text = textOf(*built);
-  if (job == "add" || job == "mix")
-    return text;
-  if (job == "print") {
+  std::string text;
+  if (job == "print")
     timed([&] { text = textOf(*built); });
+  else
+    text = textOf(*built);
+  if (job == "add" || job == "mix" || job == "print")
     return text;
-  }
 
   OwningOpRef<ModuleOp> module;
   timed([&] { module = parseSourceString<ModuleOp>(text, &context); });
