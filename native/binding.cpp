@@ -34,10 +34,17 @@ Context &Addon::context(uint32_t id) {
   fail(ErrorKind::InvalidHandle, "the context was disposed of");
 }
 
-Forest &Addon::forest(uint32_t id) {
-  if (Forest *forest = forests.lookup(id & INT32_MAX))
-    return *forest;
-  fail(ErrorKind::InvalidHandle, "the IR was disposed of");
+Forest &Addon::findForest(uint32_t id) {
+  Forest *forest = forests.lookup(id & INT32_MAX);
+  if (!forest)
+    fail(ErrorKind::InvalidHandle, "the IR was disposed of");
+  recentId = id;
+  return *(recentForest = forest);
+}
+
+void Addon::forget(const Forest &forest) {
+  forests.erase(forest.id);
+  recentId = noId;
 }
 
 napi_value undefined(Call &call) {

@@ -42,9 +42,16 @@ struct Addon {
   ~Addon();
   uint32_t newId();
   Context &context(uint32_t id);
-  Forest &forest(uint32_t id);
+  Forest &forest(uint32_t id) { return id == recentId ? *recentForest : findForest(id); }
+  void forget(const Forest &forest);
 
 private:
+  Forest &findForest(uint32_t id);
+
+  /// No id is 0, but a caller may pass it.
+  static constexpr int64_t noId = -1;
+  int64_t recentId = noId;
+  Forest *recentForest = nullptr;
   uint32_t lastId = 0;
 };
 

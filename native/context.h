@@ -12,10 +12,12 @@ constexpr unsigned nestingLimit = 1000;
 template <typename T> class Interner {
 public:
   int32_t idOf(T object) {
+    if (recentId && objects[recentId - 1] == object)
+      return recentId;
     auto [entry, added] = ids.try_emplace(object, objects.size() + 1);
     if (added)
       objects.push_back(object);
-    return entry->second;
+    return recentId = entry->second;
   }
   T operator[](int32_t id) const {
     if (static_cast<uint32_t>(id) - 1 >= objects.size())
@@ -27,6 +29,7 @@ public:
 private:
   std::vector<T> objects;
   DenseMap<T, int32_t> ids;
+  int32_t recentId = 0;
 };
 
 /// A diagnostic, copied out of MLIR's, which borrows its arguments.

@@ -23,6 +23,9 @@ struct Models {
   DenseMap<uint64_t, Model> byFingerprint;
   /// Inference in TypeScript may make other ops while its own model is in use.
   unsigned users = 0;
+  /// Even telling that an attribute is a location takes a tenth of the time of making an op.
+  int32_t recentLocationId = 0;
+  LocationAttr recentLocation;
 };
 
 template <typename Kind> Kind attributeOfId(Context &context, int32_t id) {
@@ -100,22 +103,22 @@ uint64_t fingerprint(const Request &request) {
 }
 
 /// Null if inference failed, with a diagnostic.
-OwnedOperation build(Context &context, Request &request) {
+OwnedOperation build(Context &context, Models &models, Request &request) {
   // A model would outlive the name that it points to, if that were registered later.
   if (!request.name.isRegistered())
     return instantiate(request, request.results, makeModel(context, request)->op.get());
 
   constexpr size_t mostRemembered = 1 << 12;
-  auto &[byFingerprint, users] = context.extension<Models>();
-  ++users;
-  llvm::scope_exit done([&users = users] { --users; });
+  auto &byFingerprint = models.byFingerprint;
+  ++models.users;
+  llvm::scope_exit done([&] { --models.users; });
   uint64_t key = fingerprint(request);
   auto entry = byFingerprint.find(key);
   if (entry == byFingerprint.end()) {
     std::optional<Model> model = makeModel(context, request);
     if (!model)
       return nullptr;
-    if (byFingerprint.size() >= mostRemembered && users == 1)
+    if (byFingerprint.size() >= mostRemembered && models.users == 1)
       byFingerprint.clear();
     entry = byFingerprint.try_emplace(key, std::move(*model)).first;
   }
@@ -134,9 +137,13 @@ static void createOperation(Words &words) {
   Forest &forest = words.forest();
   Context &context = forest.context;
   int32_t placeSlot = words.next(), nameId = words.next(), locationId = words.next();
-  Request request{context.names[nameId], locationId
-                                             ? attributeOfId<LocationAttr>(context, locationId)
-                                             : context.patternLocation};
+  Models &models = context.extension<Models>();
+  if (locationId && locationId != models.recentLocationId) {
+    models.recentLocation = attributeOfId<LocationAttr>(context, locationId);
+    models.recentLocationId = locationId;
+  }
+  Request request(context.names[nameId],
+                  locationId ? models.recentLocation : context.patternLocation);
   readLists(forest, words, request);
   forest.beginEdit();
 
@@ -154,7 +161,7 @@ static void createOperation(Words &words) {
     }
   }
 
-  Operation *op = build(context, request).release();
+  Operation *op = build(context, models, request).release();
   if (!op)
     return words.reply(0);
   int32_t slot = forest.addNew(op);

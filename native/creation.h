@@ -13,10 +13,13 @@ using OwnedOperation = std::unique_ptr<Operation, DestroyOperation>;
 
 /// The arguments of `createOperation`, in the order in which src/ir/creation.ts writes them.
 struct Request {
+  // An aggregate would have all of its bytes zeroed first.
+  Request(OperationName name, Location location) : name(name), location(location) {}
+
   OperationName name;
   Location location;
   Attribute properties;
-  bool infersResults;
+  bool infersResults = false;
   SmallVector<Value, 4> operands;
   SmallVector<Type, 2> results;
   SmallVector<NamedAttribute, 4> attributes;

@@ -16,8 +16,7 @@ Operation *holderOf(Value value) {
   return op ? op : value.getParentBlock()->getParentOp();
 }
 
-Forest::Forest(Context &context)
-    : context(context), id(context.addon.newId()), slots{{nullptr, Kind::Free}} {
+Forest::Forest(Context &context) : context(context), id(context.addon.newId()), slots(1) {
   context.addon.forests[id] = this;
   context.forests.insert(this);
 }
@@ -27,19 +26,19 @@ Forest::~Forest() {
     root->dropAllReferences();
   for (Operation *root : llvm::make_first_range(roots))
     root->destroy();
-  context.addon.forests.erase(id);
+  context.addon.forget(*this);
   context.forests.erase(this);
 }
 
-int32_t Forest::add(void *object, Kind kind) {
+int32_t Forest::add(Slot object) {
   int32_t slot;
   if (reusable.empty()) {
     slot = slots.size();
-    slots.push_back({object, kind});
+    slots.push_back(object);
   } else {
     slot = reusable.back();
     reusable.pop_back();
-    slots[slot] = {object, kind};
+    slots[slot] = object;
   }
   if (!transformations.empty())
     transformations.back()->newSlots.push_back(slot);
@@ -48,31 +47,28 @@ int32_t Forest::add(void *object, Kind kind) {
 
 void Forest::updateIndex() {
   for (int32_t slot : unindexed)
-    index[slots[slot].object] = slot;
+    entryOf(slots[slot]) = slot;
   unindexed.clear();
 }
 
-int32_t Forest::findOrAdd(void *object, Kind kind) {
+int32_t Forest::find(Slot object) {
   updateIndex();
-  int32_t &slot = index[object];
-  if (!slot)
-    slot = add(object, kind);
-  return slot;
+  return object.kind() == Kind::Operation ? operationIndex.lookup(object.object())
+                                          : otherIndex.lookup(object.object());
 }
 
-void Forest::end(void *object) {
-  updateIndex();
-  int32_t slot = index.lookup(object);
+void Forest::end(Slot object) {
+  int32_t slot = find(object);
   if (!slot)
     return;
-  slots[slot] = {nullptr, Kind::Free};
+  slots[slot] = {};
   ended.push_back(slot);
-  index[object] = 0;
+  entryOf(object) = 0;
 }
 
-static void forEachObject(Block *block, function_ref<void(void *)> visit);
+static void forEachObject(Block *block, function_ref<void(Forest::Slot)> visit);
 
-static void forEachObject(Operation *op, function_ref<void(void *)> visit) {
+static void forEachObject(Operation *op, function_ref<void(Forest::Slot)> visit) {
   for (Region &region : op->getRegions()) {
     for (Block &block : region)
       forEachObject(&block, visit);
@@ -81,20 +77,20 @@ static void forEachObject(Operation *op, function_ref<void(void *)> visit) {
   visit(op);
 }
 
-static void forEachObject(Block *block, function_ref<void(void *)> visit) {
+static void forEachObject(Block *block, function_ref<void(Forest::Slot)> visit) {
   for (BlockArgument argument : block->getArguments())
-    visit(argument.getAsOpaquePointer());
+    visit(argument);
   for (Operation &op : *block)
     forEachObject(&op, visit);
   visit(block);
 }
 
 void Forest::endHandles(Operation *op) {
-  forEachObject(op, [&](void *object) { end(object); });
+  forEachObject(op, [&](Slot object) { end(object); });
 }
 
 void Forest::endHandles(Block *block) {
-  forEachObject(block, [&](void *object) { end(object); });
+  forEachObject(block, [&](Slot object) { end(object); });
 }
 
 void Forest::noteMove(llvm::PointerUnion<Operation *, Block *> moved, Operation *from,
@@ -104,9 +100,8 @@ void Forest::noteMove(llvm::PointerUnion<Operation *, Block *> moved, Operation 
   };
   if (llvm::none_of(transformations, enters))
     return;
-  updateIndex();
-  auto note = [&](void *object) {
-    if (int32_t slot = index.lookup(object))
+  auto note = [&](Slot object) {
+    if (int32_t slot = find(object))
       transformations.back()->newSlots.push_back(slot);
   };
   if (auto *op = dyn_cast<Operation *>(moved))
@@ -119,21 +114,21 @@ static bool isModuleBody(Block *block) {
   return isa<ModuleOp>(block->getParentOp()) && block->isEntryBlock();
 }
 
-bool Forest::isStrictlyInside(const Slot &slot, Operation *root) const {
-  switch (slot.kind) {
+bool Forest::isStrictlyInside(Slot slot, Operation *root) const {
+  switch (slot.kind()) {
   case Kind::Free:
     return false;
   case Kind::Operation:
-    return root->isProperAncestor(static_cast<Operation *>(slot.object));
+    return root->isProperAncestor(static_cast<Operation *>(slot.object()));
   case Kind::Region:
-    return root->isProperAncestor(static_cast<Region *>(slot.object)->getParentOp());
+    return root->isProperAncestor(static_cast<Region *>(slot.object())->getParentOp());
   case Kind::Block: {
-    auto *block = static_cast<Block *>(slot.object);
+    auto *block = static_cast<Block *>(slot.object());
     Operation *parent = block->getParentOp();
     return parent == root ? !isModuleBody(block) : root->isAncestor(parent);
   }
   case Kind::Argument:
-    return root->isAncestor(holderOf(Value::getFromOpaquePointer(slot.object)));
+    return root->isAncestor(holderOf(Value::getFromOpaquePointer(slot.object())));
   }
   return false;
 }
@@ -143,7 +138,7 @@ void Forest::endHandlesInside(Operation *root) {
   if (!root->getBlock()) {
     for (const Slot &slot : slots)
       if (isStrictlyInside(slot, root))
-        end(slot.object);
+        end(slot);
     return;
   }
   for (Region &region : root->getRegions())
@@ -224,10 +219,11 @@ void Forest::destroyRoot(Operation *root) {
     verified = nullptr;
   if (roots.size() == 1) {
     for (const Slot &slot : slots)
-      if (slot.kind != Kind::Free)
+      if (slot.kind() != Kind::Free)
         ended.push_back(&slot - slots.data());
-    llvm::fill(slots, Slot{nullptr, Kind::Free});
-    index = {};
+    llvm::fill(slots, Slot());
+    operationIndex = {};
+    otherIndex = {};
     unindexed.clear();
   } else {
     endHandles(root);
@@ -240,7 +236,7 @@ void Forest::destroyRoot(Operation *root) {
 Ids Forest::absorb(Forest &other) {
   Ids renumbered;
   for (const Slot &slot : other.slots) {
-    renumbered.push_back(slot.kind == Kind::Free ? 0 : add(slot.object, slot.kind));
+    renumbered.push_back(slot.kind() == Kind::Free ? 0 : add(slot));
     if (renumbered.back())
       unindexed.push_back(renumbered.back());
   }
@@ -282,8 +278,8 @@ LogicalResult Transformation::endNewHandles(function_ref<bool(Operation *)> only
   LogicalResult result = forest.destroyDetachedUsers(root);
   if (only) {
     for (int32_t slot : std::exchange(newSlots, {}))
-      if (forest.slots[slot].kind == Forest::Kind::Operation && only(forest.operation(slot)))
-        forest.end(forest.slots[slot].object);
+      if (forest.slots[slot].kind() == Forest::Kind::Operation && only(forest.operation(slot)))
+        forest.end(forest.slots[slot]);
     return result;
   }
   // What lives on may be moved inside by a later callback, so it stays on the list.
@@ -291,16 +287,16 @@ LogicalResult Transformation::endNewHandles(function_ref<bool(Operation *)> only
   newSlots.erase(llvm::unique(newSlots), newSlots.end());
   llvm::erase_if(newSlots, [&](int32_t slot) {
     if (forest.isStrictlyInside(forest.slots[slot], root))
-      forest.end(forest.slots[slot].object);
-    return forest.slots[slot].kind == Forest::Kind::Free;
+      forest.end(forest.slots[slot]);
+    return forest.slots[slot].kind() == Forest::Kind::Free;
   });
   return result;
 }
 
 void Transformation::endEveryNewHandle() {
   for (int32_t slot : std::exchange(newSlots, {}))
-    if (forest.slots[slot].kind != Forest::Kind::Free)
-      forest.end(forest.slots[slot].object);
+    if (forest.slots[slot].kind() != Forest::Kind::Free)
+      forest.end(forest.slots[slot]);
 }
 
 Value Convert<Value>::read(Call &call, napi_value value) {

@@ -43,6 +43,25 @@ class Forest {
 public:
   enum class Kind { Free, Operation, Region, Block, Argument };
 
+  /// An object with its kind, which takes the three low bits of its address.
+  class Slot {
+  public:
+    Slot() = default;
+    Slot(Operation *op) : Slot(op, Kind::Operation) {}
+    Slot(Region *region) : Slot(region, Kind::Region) {}
+    Slot(Block *block) : Slot(block, Kind::Block) {}
+    Slot(BlockArgument argument) : Slot(argument.getAsOpaquePointer(), Kind::Argument) {}
+
+    Kind kind() const { return static_cast<Kind>(bits & kindMask); }
+    void *object() const { return reinterpret_cast<void *>(bits & ~kindMask); }
+
+  private:
+    static constexpr uintptr_t kindMask = 7;
+    Slot(void *object, Kind kind)
+        : bits(reinterpret_cast<uintptr_t>(object) | static_cast<uintptr_t>(kind)) {}
+    uintptr_t bits = 0;
+  };
+
   struct Root {
     /// A module that only holds a region made by `Region.create`. JavaScript never sees it.
     bool isHolder = false;
@@ -66,18 +85,29 @@ public:
     return op->getResult(index);
   }
 
-  int32_t slotOf(Operation *op) { return findOrAdd(op, Kind::Operation); }
-  int32_t slotOf(Region *region) { return findOrAdd(region, Kind::Region); }
-  int32_t slotOf(Block *block) { return findOrAdd(block, Kind::Block); }
+  /// A traversal numbers ops as it meets them, and its program then reads them in that order.
+  /// Unless this is inlined first, GCC drops it as having no effect.
+  [[gnu::always_inline]] void prefetchAfter(int32_t slot) const {
+    if (uint32_t later = slot + 8u; later < slots.size()) {
+      auto *op = static_cast<const char *>(slots[later].object());
+      __builtin_prefetch(op);
+      __builtin_prefetch(op + sizeof(Operation));
+      __builtin_prefetch(op + 2 * sizeof(Operation));
+    }
+  }
+
+  int32_t slotOf(Operation *op) { return findOrAdd(op); }
+  int32_t slotOf(Region *region) { return findOrAdd(region); }
+  int32_t slotOf(Block *block) { return findOrAdd(block); }
   /// The slot and index that `value` takes.
   std::pair<int32_t, int32_t> slotOf(Value value) {
     if (auto result = dyn_cast<OpResult>(value))
       return {slotOf(result.getOwner()), result.getResultNumber()};
-    return {findOrAdd(value.getAsOpaquePointer(), Kind::Argument), -1};
+    return {findOrAdd(cast<BlockArgument>(value)), -1};
   }
   /// For an op just made: skips the lookup, and leaves the map entry until one is needed.
   int32_t addNew(Operation *op) {
-    int32_t slot = add(op, Kind::Operation);
+    int32_t slot = add(op);
     unindexed.push_back(slot);
     return slot;
   }
@@ -85,7 +115,7 @@ public:
   // Ending a handle leaves its object alone. JavaScript hears of it in `Forest.sweep`.
   void endHandles(Operation *op);
   void endHandles(Block *block);
-  void endHandle(BlockArgument argument) { end(argument.getAsOpaquePointer()); }
+  void endHandle(BlockArgument argument) { end(argument); }
   /// Ends all inside `root`, but for its regions and a module's body.
   void endHandlesInside(Operation *root);
   /// Makes the handles of what moves into a transformation's root end with those made there.
@@ -126,24 +156,32 @@ public:
 
 private:
   friend class Transformation;
-  struct Slot {
-    void *object;
-    Kind kind;
-  };
 
   template <typename T> T *lookup(int32_t slot, Kind kind) const {
-    if (static_cast<uint32_t>(slot) >= slots.size() || slots[slot].kind != kind)
+    if (static_cast<uint32_t>(slot) >= slots.size() || slots[slot].kind() != kind)
       fail(ErrorKind::InvalidHandle, "the handle has ended, or is of another kind");
-    return static_cast<T *>(slots[slot].object);
+    return static_cast<T *>(slots[slot].object());
   }
-  int32_t add(void *object, Kind kind);
-  int32_t findOrAdd(void *object, Kind kind);
+  int32_t add(Slot object);
+  int32_t findOrAdd(Slot object) {
+    if (!unindexed.empty())
+      updateIndex();
+    int32_t &slot = entryOf(object);
+    return slot ? slot : slot = add(object);
+  }
+  int32_t &entryOf(Slot object) {
+    return object.kind() == Kind::Operation ? operationIndex[object.object()]
+                                            : otherIndex[object.object()];
+  }
+  /// 0 for an object that has no slot.
+  int32_t find(Slot object);
   void updateIndex();
-  void end(void *object);
-  bool isStrictlyInside(const Slot &slot, Operation *root) const;
+  void end(Slot object);
+  bool isStrictlyInside(Slot slot, Operation *root) const;
 
   std::vector<Slot> slots;
-  SlotIndex index;
+  SlotIndex<sizeof(Operation)> operationIndex;
+  SlotIndex<16> otherIndex;
   std::vector<int32_t> unindexed, ended, reusable;
 };
 

@@ -27,7 +27,9 @@ EXPORT(operationCounts);
 /// Replies with slot 0 if there is no such operand.
 static void operandAt(Words &words) {
   Forest &forest = words.forest();
-  Operation *op = forest.operation(words.next());
+  int32_t slot = words.next();
+  Operation *op = forest.operation(slot);
+  forest.prefetchAfter(slot);
   uint32_t index = words.next();
   if (index >= op->getNumOperands())
     return words.reply(0);

@@ -6,16 +6,12 @@ namespace mlirts {
 
 /// From an object's address to its slot, with 0 for none. Ops that are used together lie together,
 /// so a table for each page of memory misses the cache far less than one hash table would.
-class SlotIndex {
+/// No two objects may start within `spacing` bytes of each other.
+template <uintptr_t spacing> class SlotIndex {
 public:
   int32_t &operator[](const void *object) {
-    if (pageOf(object) != recentPage) {
-      std::unique_ptr<Table> &table = tables[pageOf(object)];
-      if (!table)
-        table = std::make_unique<Table>();
-      recentPage = pageOf(object);
-      recentTable = table.get();
-    }
+    if (pageOf(object) != recentPage)
+      turnTo(pageOf(object));
     return (*recentTable)[placeOf(object)];
   }
 
@@ -25,8 +21,7 @@ public:
   }
 
 private:
-  // No two ops, regions, blocks or arguments start within 16 bytes of each other.
-  static constexpr uintptr_t pageSize = 4096, spacing = 16;
+  static constexpr uintptr_t pageSize = 256 * spacing;
   using Table = std::array<int32_t, pageSize / spacing>;
 
   static uintptr_t pageOf(const void *object) {
@@ -34,6 +29,14 @@ private:
   }
   static uintptr_t placeOf(const void *object) {
     return reinterpret_cast<uintptr_t>(object) % pageSize / spacing;
+  }
+
+  [[gnu::noinline]] void turnTo(uintptr_t page) {
+    std::unique_ptr<Table> &table = tables[page];
+    if (!table)
+      table = std::make_unique<Table>();
+    recentPage = page;
+    recentTable = table.get();
   }
 
   llvm::DenseMap<uintptr_t, std::unique_ptr<Table>> tables;

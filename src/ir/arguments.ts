@@ -128,3 +128,9 @@ export function nearestNameHint(name: string, candidates: Iterable<string>): str
   }
   return best === undefined ? "" : `; did you mean "${best}"?`;
 }
+
+/** An array that is pushed to allocates room for 17 items, and `Array.from` is slow. */
+export function arrayOfLength<Item>(length: number): Item[] {
+  // oxlint-disable-next-line unicorn/no-new-array
+  return new Array<Item>(length);
+}

@@ -1,5 +1,5 @@
 import { native } from "../native/context.js";
-import { expectInterned, Interned, InternedClasses } from "./interned.js";
+import { expectInterned, Interned, InternedClasses, isUsableIn } from "./interned.js";
 import type { ContextState } from "./state.js";
 
 /** Constant data. Each builtin kind has a subclass; `context.attribute(text)` makes any attribute. */
@@ -31,6 +31,7 @@ export function toAttribute(
   attribute: unknown,
   name: string,
 ): Attribute {
+  if (attribute instanceof Attribute && isUsableIn(state, attribute)) return attribute;
   if (typeof attribute === "string" && state !== undefined) {
     const id = state.parse(attribute, name, state.parsedAttributes, native.attributeFromText);
     return attributeOfId(state, id);

@@ -16,6 +16,8 @@ import type { Region } from "./region.js";
 import type { Type } from "./type.js";
 import type { Value } from "./value.js";
 
+const { createOperation: createRequested } = native;
+
 /**
  * The parts of an operation. Each is of the right class, and types and attributes are of the
  * location's context; all else is checked here.
@@ -61,15 +63,10 @@ function createIn(
   if (state.callerLocations && locationId === state.unknownLocationId) {
     locationId = callerLocation(state)[ID];
   }
-  const nameId = nameIdOf(state, kind);
 
   const pairs = operands.length + attributes.length;
   const singles = (results?.length ?? 0) + regions.length + successors.length;
-  const words = reserveWords(10 + 2 * pairs + singles);
-  words[0] = forest.id;
-  words[1] = place === undefined ? 0 : placeNumber(place);
-  words[2] = nameId;
-  words[3] = locationId;
+  const words = beginRequest(forest, place, kind, locationId, 2 * pairs + singles);
   let at = 4;
   words[at++] = operands.length;
   for (const operand of operands) {
@@ -91,10 +88,31 @@ function createIn(
   return submitRequest(forest, kind);
 }
 
-/** Makes the op that the shared words describe: see `Request` in native/creation.h. */
+/**
+ * Writes the first four words of a `Request` of native/creation.h. `room` is the count of words that
+ * the items of its lists will take.
+ */
+export function beginRequest(
+  forest: Forest,
+  place: Place | undefined,
+  kind: OperationKind,
+  locationId: number,
+  room: number,
+): Int32Array {
+  const { state } = forest;
+  const nameId = state.nameIds[kind.index] ?? nameIdOf(state, kind);
+  const words = reserveWords(10 + room);
+  words[0] = forest.id;
+  words[1] = place === undefined ? 0 : placeNumber(place);
+  words[2] = nameId;
+  words[3] = locationId;
+  return words;
+}
+
+/** Makes the op that the shared words describe. */
 export function submitRequest(forest: Forest, kind: OperationKind): Operation {
   forest.publish();
-  native.createOperation();
+  createRequested();
   const slot = word(0);
   if (slot === 0)
     forest.conclude(false, { error: MlirError, summary: `cannot create '${kind.name}'` });

@@ -1,28 +1,11 @@
 // The JavaScript half of the handle table in native/forest.h.
 import { readIds, word, words } from "../native/addon.js";
 import { native } from "../native/ir.js";
+import { arrayOfLength } from "./arguments.js";
 import type { Sources } from "./diagnostics.js";
 import { InvalidHandleError } from "./errors.js";
+import { Handle } from "./handle.js";
 import type { ContextState, Failure } from "./state.js";
-import type { Value } from "./value.js";
-
-/** One op, region, block or block argument that JavaScript has seen. */
-export class Handle {
-  forest: Forest;
-  slot: number;
-  /** The public object. An op that was only seen as the owner of a value has none yet. */
-  object: object | undefined = undefined;
-  /** An op's first result or a block argument, and an op's other results, once asked for. */
-  value: Value | undefined = undefined;
-  laterResults: (Value | undefined)[] | undefined = undefined;
-  /** An op's count of results, which never changes, or -1 until it is known. */
-  resultCount = -1;
-
-  constructor(forest: Forest, slot: number) {
-    this.forest = forest;
-    this.slot = slot;
-  }
-}
 
 const published = new Map<number, WeakRef<Forest>>();
 const collected = new FinalizationRegistry<number>((id) => {
@@ -86,6 +69,18 @@ export class Forest {
     return (handles[slot] ??= new Handle(this, slot));
   }
 
+  /** For entries of `stride` numbers, of which the first is a slot. */
+  handlesIn(ids: Int32Array, stride: number): Handle[] {
+    const { handles } = this;
+    let end = handles.length;
+    for (let i = 0; i < ids.length; i += stride) end = Math.max(end, ids[i]! + 1);
+    // Growing both lists at once spares the copies, and the new pages, of growing them bit by bit.
+    if (end > handles.length) handles.length = end;
+    const found = arrayOfLength<Handle>(ids.length / stride);
+    for (let i = 0; i < found.length; i++) found[i] = this.handle(ids[i * stride]!);
+    return found;
+  }
+
   /** Ends the handles that the addon has ended. `cause` reads like "it was erased". */
   sweep(cause: string): void {
     for (;;) {
@@ -97,7 +92,7 @@ export class Forest {
         const slot = word(2 + i);
         const handle = this.handles[slot];
         if (handle === undefined) continue;
-        handle.forest = grave;
+        handle.moveTo(grave, slot);
         this.handles[slot] = undefined;
       }
       if (count < words.length - 2) break;
@@ -130,8 +125,7 @@ export class Forest {
     kept.publish();
     for (const handle of absorbed.handles) {
       if (handle === undefined) continue;
-      handle.forest = kept;
-      handle.slot = slots[handle.slot] ?? 0;
+      handle.moveTo(kept, slots[handle.slot] ?? 0);
       while (kept.handles.length < handle.slot) kept.handles.push(undefined);
       kept.handles[handle.slot] = handle;
     }

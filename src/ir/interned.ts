@@ -42,6 +42,12 @@ export function brief(text: string): string {
   return line.length > 160 ? `${line.slice(0, 157)}...` : line;
 }
 
+/** With a test of the class before it, this spares most calls of the slower `expectInterned`. */
+export function isUsableIn(state: ContextState | undefined, object: Interned): boolean {
+  const own: ContextState | undefined = object[STATE];
+  return own !== undefined && own === (state ?? own) && own.refusal === undefined;
+}
+
 /** Checks that `object` is an `expected` of this context. */
 export function expectInterned<Instance extends Interned>(
   state: ContextState | undefined,

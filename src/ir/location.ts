@@ -6,7 +6,7 @@ import type { ClassOf } from "./class-registry.js";
 import type { Context } from "./context.js";
 import { readReports, severities } from "./diagnostics.js";
 import { MlirError } from "./errors.js";
-import { expectInterned, Interned, InternedClasses } from "./interned.js";
+import { expectInterned, Interned, isUsableIn, InternedClasses } from "./interned.js";
 import { ID, STATE } from "./keys.js";
 import { attributeReader, expectText, optionalAttribute, optionalAttributeId } from "./parts.js";
 import { type ContextState, errorWith, stateOf } from "./state.js";
@@ -295,5 +295,6 @@ export function toLocation(
   location: unknown,
   name: string,
 ): Location {
+  if (location instanceof Location && isUsableIn(state, location)) return location;
   return expectInterned(state, location, Location, name, "a Location");
 }

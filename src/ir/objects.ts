@@ -4,7 +4,8 @@ import { native } from "../native/ir.js";
 import { wrongArgument } from "./arguments.js";
 import type { Block } from "./block.js";
 import { type ClassOf, constructorOf } from "./class-registry.js";
-import { type Forest, Handle, isLive, notLive } from "./forest.js";
+import { type Forest, isLive, notLive } from "./forest.js";
+import { Handle } from "./handle.js";
 import { HANDLE, INDEX, KIND } from "./keys.js";
 import { kindOfId, type OperationKind } from "./operation-kind.js";
 import type { Operation } from "./operation.js";
@@ -39,7 +40,7 @@ export function expectHandle(handle: unknown): Handle {
 }
 
 export function wrapOperation(handle: Handle, kind: OperationKind): Operation {
-  const op = new (kind.class ?? kind.classOrStandIn(classes.Operation))(handle);
+  const op = (kind.instantiate ?? kind.prepare(classes.Operation))(handle);
   handle.object = op;
   return op;
 }
@@ -63,13 +64,9 @@ export function optionalOperationAt(forest: Forest, slot: number): Operation | u
   return slot === 0 ? undefined : operationAt(forest, slot);
 }
 
-/** From entries of `stride` numbers, which begin with a slot and a name. */
-export function operationsIn(forest: Forest, ids: Int32Array, stride = 2): Operation[] {
-  const ops: Operation[] = [];
-  for (let i = 0; i < ids.length; i += stride) {
-    ops.push(operationOf(forest.handle(ids[i] ?? 0), ids[i + 1]));
-  }
-  return ops;
+/** From pairs of a slot and a name. */
+export function operationsIn(forest: Forest, ids: Int32Array): Operation[] {
+  return forest.handlesIn(ids, 2).map((handle, i) => operationOf(handle, ids[2 * i + 1]));
 }
 
 function wrapperAt<Instance extends object>(
@@ -95,9 +92,12 @@ export function blocksIn(forest: Forest, ids: Ids): Block[] {
 
 /** Result `index` of an op that is known to have it, or for -1 the block argument. */
 export function valueOf(handle: Handle, index: number): Value {
-  if (index === 0) return (handle.value ??= new classes.OperationResult(handle, 0));
-  if (index < 0) return (handle.value ??= new classes.BlockArgument(handle, -1));
-  return ((handle.laterResults ??= [])[index - 1] ??= new classes.OperationResult(handle, index));
+  return index === 0 ? (handle as unknown as Value) : otherValueOf(handle, index);
+}
+
+function otherValueOf(handle: Handle, index: number): Value {
+  if (index < 0) return (handle.object ??= new classes.BlockArgument(handle, -1)) as Value;
+  return (handle.laterResults[index - 1] ??= new classes.OperationResult(handle, index));
 }
 
 /** From pairs of a slot and an index. */
@@ -133,9 +133,11 @@ function nameOf(object: IrObject): string {
   return `the result of ${owner instanceof classes.Operation ? nameOf(owner) : "an operation"}`;
 }
 
-/** The handle of an object that may be used now: the one guarded way to the addon. */
-export function live(object: IrObject): Handle {
-  const handle: Handle | undefined = object[HANDLE];
+/**
+ * The handle of an object that may be used now: the one guarded way to the addon. A caller that sees
+ * few classes reads `handle` faster than this can, which sees them all.
+ */
+export function live(object: IrObject, handle: Handle | undefined = object[HANDLE]): Handle {
   if (handle === undefined) throw new TypeError("the object was not made by mlir-ts");
   if (!isLive(handle)) throw notLive(handle, nameOf(object));
   handle.forest.state.confinement?.(object);

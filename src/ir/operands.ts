@@ -2,10 +2,14 @@
 import { word, words } from "../native/addon.js";
 import { native } from "../native/ir.js";
 import { link } from "./forest.js";
+import type { Handle } from "./handle.js";
 import { HANDLE } from "./keys.js";
 import { live, readCounts, referenceTo, resultCountOf, valueOf } from "./objects.js";
 import type { Operation } from "./operation.js";
 import type { Value } from "./value.js";
+
+// V8 keeps the addon's many exports in a hash table, so the busiest are looked up once.
+const { operandAt: readOperand } = native;
 
 export function operandCount(op: Operation): number {
   readCounts(live(op));
@@ -17,19 +21,17 @@ export function resultCount(op: Operation): number {
 }
 
 /** Undefined if there is no such operand. */
-export function operandAt(op: Operation, index: number): Value | undefined {
-  const { forest, slot } = live(op);
+export function operandAt({ forest, slot }: Handle, index: number): Value | undefined {
   words[0] = forest.id;
   words[1] = slot;
   words[2] = index;
-  native.operandAt();
+  readOperand();
   const owner = word(0);
   return owner === 0 ? undefined : valueOf(forest.handle(owner), word(1));
 }
 
 /** Undefined if there is no such result. */
-export function resultAt(op: Operation, index: number): Value | undefined {
-  const handle = live(op);
+export function resultAt(handle: Handle, index: number): Value | undefined {
   return index >= 0 && index < resultCountOf(handle) ? valueOf(handle, index) : undefined;
 }
 

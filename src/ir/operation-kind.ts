@@ -1,19 +1,23 @@
 import { native } from "../native/context.js";
 import { type ClassOf, standInFor, upgrade } from "./class-registry.js";
-import type { Handle } from "./forest.js";
+import type { Handle } from "./handle.js";
 import { HANDLE, KIND } from "./keys.js";
 import type { Operation } from "./operation.js";
+import { specialize } from "./specialize.js";
 import type { ContextState } from "./state.js";
 
 let kindCount = 0;
 
-/** Makes instances of a class without running its chain of constructors, which V8 is slow at. */
-function quickConstructorOf({ prototype }: ClassOf<Operation>): new (handle: Handle) => Operation {
-  function Instance(this: { [HANDLE]: Handle }, handle: Handle): void {
-    this[HANDLE] = handle;
-  }
-  Instance.prototype = prototype;
-  return Instance as unknown as new (handle: Handle) => Operation;
+type Instantiate = (handle: Handle) => Operation;
+
+/** It passes by the class's chain of constructors, which V8 is slow at. */
+function instantiatorOf({ prototype }: ClassOf<Operation>): Instantiate {
+  return specialize(
+    { HANDLE, prototype },
+    `function Instance(handle) { this[HANDLE] = handle; }
+     Instance.prototype = prototype;
+     return (handle) => new Instance(handle);`,
+  );
 }
 
 /** An op name with its class. */
@@ -21,8 +25,10 @@ export class OperationKind {
   /** A small number that no other kind has. */
   readonly index: number = kindCount++;
   readonly name: string;
+  /** Absent until an op of the present class is needed. */
+  instantiate: Instantiate | undefined = undefined;
   /** Absent until the class is registered, or an op needs a stand-in for it. */
-  class: (new (handle: Handle) => Operation) | undefined = undefined;
+  #class: ClassOf<Operation> | undefined = undefined;
   #hasStandIn = false;
 
   constructor(name: string) {
@@ -31,17 +37,19 @@ export class OperationKind {
 
   /** Ops of this kind that exist already get the class too. */
   setClass(real: ClassOf<Operation>): void {
-    if (this.class !== undefined && this.#hasStandIn) upgrade(this.class, real);
+    if (this.#class !== undefined && this.#hasStandIn) upgrade(this.#class, real);
     this.#hasStandIn = false;
     Object.defineProperty(real.prototype, KIND, { value: this });
-    this.class = quickConstructorOf(real);
+    this.#class = real;
+    this.instantiate = undefined;
   }
 
-  classOrStandIn(base: ClassOf<Operation>): new (handle: Handle) => Operation {
-    if (this.class !== undefined) return this.class;
+  /** Sets `instantiate`, if need be for a stand-in that extends `base`. */
+  prepare(base: ClassOf<Operation>): Instantiate {
+    if (this.#class !== undefined) return (this.instantiate = instantiatorOf(this.#class));
     this.setClass(standInFor(base));
     this.#hasStandIn = true;
-    return this.classOrStandIn(base);
+    return this.prepare(base);
   }
 }
 

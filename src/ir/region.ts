@@ -2,7 +2,8 @@ import { native } from "../native/ir.js";
 import { mapArray } from "./arguments.js";
 import type { Block } from "./block.js";
 import type { Context } from "./context.js";
-import { Forest, type Handle, hasEnded, isLive, link } from "./forest.js";
+import { Forest, hasEnded, isLive, link } from "./forest.js";
+import type { Handle } from "./handle.js";
 import { HANDLE, ID, INSPECT } from "./keys.js";
 import { type Location, toLocation } from "./location.js";
 import {

@@ -1,5 +1,5 @@
 import { native } from "../native/context.js";
-import { expectInterned, Interned, InternedClasses } from "./interned.js";
+import { expectInterned, Interned, InternedClasses, isUsableIn } from "./interned.js";
 import { ID, STATE } from "./keys.js";
 import type { ContextState } from "./state.js";
 
@@ -24,6 +24,7 @@ export function typeOfId(state: ContextState, id: number): Type {
 
 /** With no `state`, a type of any live context will do, and text will not. */
 export function toType(state: ContextState | undefined, type: unknown, name: string): Type {
+  if (type instanceof Type && isUsableIn(state, type)) return type;
   if (typeof type === "string" && state !== undefined) {
     return typeOfId(state, state.parse(type, name, state.parsedTypes, native.typeFromText));
   }

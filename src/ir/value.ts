@@ -2,7 +2,8 @@ import { readIds, word, words } from "../native/addon.js";
 import { native } from "../native/ir.js";
 import type { Block } from "./block.js";
 import type { Context } from "./context.js";
-import { type Handle, hasEnded, isLive, link } from "./forest.js";
+import { hasEnded, isLive, link } from "./forest.js";
+import { Handle } from "./handle.js";
 import { brief } from "./interned.js";
 import { HANDLE, ID, INDEX, INSPECT } from "./keys.js";
 import { type Location, locationOfId } from "./location.js";
@@ -18,6 +19,8 @@ import {
 } from "./objects.js";
 import type { Operation } from "./operation.js";
 import { toType, type Type, type TypeLike, typeOfId } from "./type.js";
+
+const { valueType } = native;
 
 /** Generated classes declare this key, as `true`, on ops that never have exactly one result. */
 export declare const notOneResult: unique symbol;
@@ -77,11 +80,11 @@ export abstract class Value {
   }
 
   get type(): Type {
-    const { forest, slot } = live(this);
+    const { forest, slot } = live(this, this[HANDLE]);
     words[0] = forest.id;
     words[1] = slot;
     words[2] = this[INDEX];
-    native.valueType();
+    valueType();
     return typeOfId(forest.state, word(0));
   }
 
@@ -151,6 +154,9 @@ export class BlockArgument extends Value {
     return native.placeOfArgument(live(this).forest.id, referenceTo(this))[1];
   }
 }
+
+Object.setPrototypeOf(Handle.prototype, OperationResult.prototype);
+Reflect.deleteProperty(Handle.prototype, "constructor");
 
 registerWrapper("Value", Value);
 registerWrapper("OperationResult", OperationResult);

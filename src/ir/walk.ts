@@ -9,8 +9,8 @@ import {
 } from "./arguments.js";
 import type { ClassOf } from "./class-registry.js";
 import { isLive } from "./forest.js";
-import { HANDLE, KIND } from "./keys.js";
-import { live, operationsIn } from "./objects.js";
+import { KIND } from "./keys.js";
+import { live, operationOf, operationsIn } from "./objects.js";
 import type { OperationKind } from "./operation-kind.js";
 import type { Operation } from "./operation.js";
 
@@ -52,18 +52,18 @@ export function walk(
   const ids = readIds(
     native.walkOrder(forest.id, slot, preOrder, only && state.identifier(only.name)),
   );
-  const ops = operationsIn(forest, ids, preOrder ? 3 : 2);
+  const stride = preOrder ? 3 : 2;
+  const handles = forest.handlesIn(ids, stride);
 
   state.walks.push(root);
   try {
-    for (let i = 0; i < ops.length; i++) {
-      const op = ops[i];
-      if (op === undefined) break;
-      if (!isLive(op[HANDLE])) {
+    for (let i = 0; i < handles.length; i++) {
+      const handle = handles[i]!;
+      if (!isLive(handle)) {
         state.usable();
         continue;
       }
-      const outcome = visit(op);
+      const outcome = visit(operationOf(handle, ids[stride * i + 1]));
       if (outcome === undefined) continue;
       if (outcome === "stop") return;
       if (outcome === "skip" && preOrder) i = (ids[3 * i + 2] ?? 0) - 1;

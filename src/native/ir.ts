@@ -15,8 +15,8 @@ interface IrExports {
   // native/navigation.cpp
   operationName(): void;
   operationCounts(): void;
-  operandAt(): void;
-  valueType(): void;
+  operandAt(this: void): void;
+  valueType(this: void): void;
   operandsOf(forest: number, op: number): Ids;
   argumentsOf(forest: number, block: number): Ids;
   operationsOf(forest: number, block: number): Ids;
@@ -42,7 +42,7 @@ interface IrExports {
   isBeforeInBlock(forest: number, op: number, other: number): boolean;
 
   // native/creation.cpp and native/linalg-body.cpp
-  createOperation(): void;
+  createOperation(this: void): void;
   isSelfContained(forest: number, op: number): boolean;
   cloneOperation(forest: number, op: number, targetForest: number): number;
   fillLinalgBody(forest: number, op: number): boolean;

@@ -2,13 +2,15 @@
 
 import { isRemovable, removerName } from "../generator/naming.js";
 import type { DenseArrayAttribute } from "../ir/attributes/index.js";
+import { HANDLE } from "../ir/keys.js";
 import { live, toBlock } from "../ir/objects.js";
 import { operandAt, resultAt } from "../ir/operands.js";
 import { Operation } from "../ir/operation.js";
+import { specialize } from "../ir/specialize.js";
 import type { Value } from "../ir/value.js";
 import type { AttributeField } from "./attribute-field.js";
-import { sum, type Groups } from "./groups.js";
-import { present, shaped } from "./lists.js";
+import { malformed, sum, type Groups } from "./groups.js";
+import { shaped } from "./lists.js";
 import type { MixedList } from "./mixed-list.js";
 import { setOperandField } from "./operands.js";
 import type { Schema } from "./schema.js";
@@ -33,18 +35,24 @@ function fieldsOf(op: Operation): Record<string, unknown> {
   return op as unknown as Record<string, unknown>;
 }
 
+/** The commonest fields have getters of their own, which make no array. */
+function valueGetter(slot: Slot, position: number): Getter {
+  const read = slot.kind === "operand" ? operandAt : resultAt;
+  const missing = (op: Operation): never => {
+    throw malformed(op, `it has no ${slot.name}`);
+  };
+  return specialize(
+    { HANDLE, live, missing, position, read },
+    `return function get() {
+       return read(live(this, this[HANDLE]), position) ?? missing(this);
+     };`,
+  );
+}
+
 function groupGetter<Own extends Slot>(groups: Groups<Own>, slot: Own): Getter {
   const position = groups.fixedPosition(slot);
-  // The commonest fields have getters of their own, which make no array.
-  if (position !== undefined && slot.kind === "operand") {
-    return function () {
-      return present(this, slot, operandAt(this, position));
-    };
-  }
-  if (position !== undefined && slot.kind === "result") {
-    return function () {
-      return present(this, slot, resultAt(this, position));
-    };
+  if (position !== undefined && (slot.kind === "operand" || slot.kind === "result")) {
+    return valueGetter(slot, position);
   }
   const list = `${slot.kind}s` as List;
   return function () {

@@ -56,8 +56,8 @@ export class Codec {
 
   #convert(value: unknown, state: ContextState, name: string, type?: Type): Attribute {
     const { expected, accepts, fromPlain } = this.#conversion;
-    const isOfKind = value instanceof Attribute && accepts(toAttribute(state, value, name));
-    const plain = isOfKind ? undefined : fromPlain(value, state, name, type);
+    if (value instanceof Attribute && accepts(toAttribute(state, value, name))) return value;
+    const plain = fromPlain(value, state, name, type);
     if (plain === undefined && !(value instanceof Attribute) && typeof value !== "string") {
       throw wrongArgument(name, expected, value);
     }

@@ -1,7 +1,7 @@
 /** Makes an op from its fields. Every generated factory and builder ends here. */
 
 import type { ResultDescription } from "../generator/description.js";
-import { describe, nearestNameHint, wrongArgument } from "../ir/arguments.js";
+import { arrayOfLength, describe, nearestNameHint, wrongArgument } from "../ir/arguments.js";
 import type { Attribute } from "../ir/attribute.js";
 import type { Block } from "../ir/block.js";
 import { createOperation, fillLinalgBody, type OperationParts } from "../ir/creation.js";
@@ -20,7 +20,7 @@ import { applyRule, type Draft } from "./derivation.js";
 import { sizesAttribute, type Groups } from "./groups.js";
 import { append, innerSizes, type Convert } from "./lists.js";
 import type { Schema } from "./schema.js";
-import { Shortcut } from "./shortcut.js";
+import { compileShortcut, type Shortcut } from "./shortcut.js";
 import type { Slot } from "./slot.js";
 
 type NamedAttributes = [name: number, value: Attribute][];
@@ -33,16 +33,20 @@ interface Parts extends OperationParts {
 
 const none: readonly never[] = [];
 
+/** Compiling a shortcut takes as long as making some dozens of ops without it. */
+const usesBeforeShortcut = 8;
+
 export class Factory {
   /** What a caller may give: the fields, in order; `location`; the mixed lists; the aliases. */
   readonly names: readonly string[];
   readonly #schema: Schema;
   readonly #kind: OperationKind;
-  readonly #shortcut: Shortcut | undefined;
   readonly #required: readonly Slot[];
   readonly #hasStandIns: boolean;
   readonly #infers: boolean;
   readonly #fillsRegion: boolean;
+  #shortcut: Shortcut | undefined = undefined;
+  #usesUntilShortcut = usesBeforeShortcut;
 
   constructor(schema: Schema, kind: OperationKind) {
     const { slots, mixed, description } = schema;
@@ -50,7 +54,6 @@ export class Factory {
     this.names = [...slots.map(({ name }) => name), "location", ...standIns];
     this.#schema = schema;
     this.#kind = kind;
-    this.#shortcut = Shortcut.of(schema, kind);
     this.#required = slots.filter(
       (slot) => slot.arity === "single" && slot.kind !== "result" && slot.kind !== "region",
     );
@@ -61,16 +64,20 @@ export class Factory {
 
   /** With no `place`, the op is detached. `fallback` is its location unless the fields give one. */
   create(place: Place | undefined, fallback: Location, fields: unknown): Operation {
-    const given = this.#gather(fields);
-    return (
-      (place && this.#shortcut?.create(place, fallback, given)) ??
-      this.#createAnyhow(place, fallback, given)
-    );
+    if (typeof fields !== "object" || fields === null || Array.isArray(fields)) {
+      throw wrongArgument(`fields of ${this.#kind.name}`, "an object", fields);
+    }
+    const shortcut = this.#shortcut;
+    const made = place && shortcut ? shortcut(place, fallback, fields) : this.#gather(fields);
+    return Array.isArray(made) ? this.#createAnyhow(place, fallback, made) : made;
   }
 
   #createAnyhow(place: Place | undefined, fallback: Location, given: unknown[]): Operation {
     const schema = this.#schema;
     const state = fallback[STATE];
+    if (place !== undefined && --this.#usesUntilShortcut === 0) {
+      this.#shortcut = compileShortcut(schema, this.#kind, this.names, this.#noSuchField);
+    }
     if (this.#hasStandIns) this.#expandStandIns(given);
     for (const slot of this.#required)
       if (given[slot.index] === undefined) throw this.#missing(slot);
@@ -107,24 +114,22 @@ export class Factory {
   /**
    * Going through the caller's keys is faster than asking for each name, and finds misspelt ones.
    */
-  #gather(fields: unknown): unknown[] {
-    if (typeof fields !== "object" || fields === null || Array.isArray(fields)) {
-      throw wrongArgument(`fields of ${this.#kind.name}`, "an object", fields);
-    }
+  #gather(fields: object): unknown[] {
     const { names } = this;
     const given = arrayOfLength<unknown>(names.length);
     for (const key in fields) {
       let index = 0;
       while (index < names.length && names[index] !== key) index++;
-      if (index === names.length) {
-        throw new TypeError(
-          `${this.#kind.name} has no field ${describe(key)}${nearestNameHint(key, names)}`,
-        );
-      }
+      if (index === names.length) throw this.#noSuchField(key);
       given[index] = (fields as Record<string, unknown>)[key];
     }
     return given;
   }
+
+  readonly #noSuchField = (key: string): TypeError =>
+    new TypeError(
+      `${this.#kind.name} has no field ${describe(key)}${nearestNameHint(key, this.names)}`,
+    );
 
   /** Moves what was given as a mixed list or under an alias to the fields that it stands for. */
   #expandStandIns(given: unknown[]): void {
@@ -268,12 +273,6 @@ export class Factory {
       trial.erase();
     }
   }
-}
-
-/** An array that is pushed to allocates room for 17 items, and `Array.from` is slow. */
-function arrayOfLength<Item>(length: number): Item[] {
-  // oxlint-disable-next-line unicorn/no-new-array
-  return new Array<Item>(length);
 }
 
 function toOptionalRegion(region: unknown, name: string): Region | undefined {

@@ -2,7 +2,7 @@
 
 import { expectArray } from "../ir/arguments.js";
 import type { Operation } from "../ir/operation.js";
-import { malformed, sizesIn } from "./groups.js";
+import { sizesIn } from "./groups.js";
 import type { Slot } from "./slot.js";
 
 /** Checks an item, and names it if it is wrong. */
@@ -45,9 +45,4 @@ export function shaped<Item>(
   const sizes = sizesIn(op, description.sizesKey, items.length);
   let end = 0;
   return sizes.map((size) => items.slice(end, (end += size)));
-}
-
-export function present<Item>(op: Operation, slot: Slot, item: Item | undefined): Item {
-  if (item === undefined) throw malformed(op, `it has no ${slot.name}`);
-  return item;
 }

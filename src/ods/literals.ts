@@ -49,17 +49,19 @@ export function blaming<Result>(name: string, construct: () => Result): Result {
 
 /** A scalar for a vector or tensor type stands for every element. */
 export function literalAttribute(value: unknown, type: Type, name: string): Attribute {
+  const isInteger = type instanceof IntegerType || type instanceof IndexType;
+  if (isInteger && (typeof value === "number" || typeof value === "bigint")) {
+    return blaming(name, () => IntegerAttribute.get(type, value));
+  }
   if (type instanceof ShapedType) {
     if (isList(value)) return blaming(name, () => DenseElementsAttribute.get(type, value));
     if (isScalar(value)) return blaming(name, () => DenseElementsAttribute.splat(type, value));
   } else if (type instanceof FloatType) {
     if (typeof value === "number") return FloatAttribute.get(type, value);
-  } else if (!(type instanceof IntegerType || type instanceof IndexType)) {
+  } else if (!isInteger) {
     throw new TypeError(
       `${name} cannot be a plain value: ${type.toString()} is no integer, float, vector or tensor type`,
     );
-  } else if (typeof value === "number" || typeof value === "bigint") {
-    return blaming(name, () => IntegerAttribute.get(type, value));
   } else if (typeof value === "boolean" && type === IntegerType.get(type.context, 1)) {
     return BoolAttribute.get(type.context, value);
   }

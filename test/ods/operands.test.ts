@@ -11,7 +11,7 @@ import * as vector from "mlir-ts/dialects/vector";
 import { describe, expect, test } from "vitest";
 import { inFunction, typesOf } from "../dialects/setup.js";
 
-/** Values have no own properties to compare, so they go by their names. */
+/** Values go by their names, which read well in a failure. */
 const names = (value: unknown): unknown =>
   Array.isArray(value) ? value.map(names) : String(value);
 

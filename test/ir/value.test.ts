@@ -1,0 +1,27 @@
+import { Module, OperationResult, Value } from "mlir-ts";
+import { expect, test } from "vitest";
+import { arithmetic } from "../support/ir.js";
+
+test("a result shows nothing of the handle that it is", () => {
+  const { add, multiply } = arithmetic();
+  const [sum, product] = [add.asValue(), multiply.asValue()];
+  expect(sum).toBeInstanceOf(Value);
+  expect(sum.constructor).toBe(OperationResult);
+  expect(JSON.stringify(sum)).toBe("{}");
+  expect(sum).not.toEqual(product);
+  for (const notValue of [add, add.block, add.block!.parent]) {
+    expect(notValue).not.toBeInstanceOf(Value);
+  }
+});
+
+test("a frozen result follows its operation into other IR, and ends with it", () => {
+  const { context, add, multiply, ret } = arithmetic();
+  const product = Object.freeze(multiply.asValue());
+  const larger = Module.parse(context, "func.func private @g()");
+  for (let i = 0; i < 20; i++) larger.body.append(larger.lookup("g")!.clone());
+  larger.body.append(add.parent!.detach());
+  expect(product.owner).toBe(multiply);
+  ret.erase();
+  multiply.erase();
+  expect(product.isValid).toBe(false);
+});
