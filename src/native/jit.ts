@@ -29,7 +29,7 @@ interface JitExports {
 
   runtimeHooks(): [name: string, address: number][];
   runEntry(entry: number, frame: number, onImport: ImportHandler, onResult: ResultHandler): void;
-  runPlainEntry(): void;
+  runPlainEntry(this: void): void;
   runEntryOnThread(
     code: LoadedCode,
     entry: number,

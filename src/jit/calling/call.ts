@@ -11,6 +11,8 @@ import type { Executable } from "./executable.js";
 import { CallMemory, Frame } from "./frame.js";
 import type { NdArray } from "./strided.js";
 
+const { runPlainEntry } = native;
+
 /** A function of a program, as its entry wrapper has it. */
 export interface Entry extends Signature {
   readonly name: string;
@@ -23,6 +25,7 @@ const SMALL_RESULT = 4096;
 
 /** One call of a compiled function. After `end` it can serve the next. */
 export class Call {
+  readonly frame: Frame;
   readonly #entry: Entry;
   readonly #inputs: readonly Convention[];
   readonly #results: readonly Convention[];
@@ -30,7 +33,6 @@ export class Call {
   readonly #resultSlots: readonly number[];
   /** For each result of the lowered function, the JavaScript result that it is part of. */
   readonly #resultAtPosition: readonly number[];
-  readonly #frame: Frame;
   readonly #frameAddress: number;
   /** If the code never calls back, its address and the frame's, as the cheaper export takes them. */
   readonly #plainAddresses: Int32Array | undefined;
@@ -43,8 +45,8 @@ export class Call {
     this.#inputSlots = slotsOf(entry.inputs, FIRST_SLOT);
     this.#resultSlots = slotsOf(entry.results, FIRST_SLOT);
     this.#resultAtPosition = entry.results.flatMap(({ layouts }, i) => layouts.map(() => i));
-    this.#frame = new Frame(frameSlots(entry), new CallMemory());
-    this.#frameAddress = addressOf(this.#frame.numbers);
+    this.frame = new Frame(frameSlots(entry), new CallMemory());
+    this.#frameAddress = addressOf(this.frame.numbers);
     if (entry.executable.imports.length === 0 && !entry.results.some(({ array }) => array)) {
       const addresses = BigUint64Array.from([entry.address, this.#frameAddress], BigInt);
       this.#plainAddresses = new Int32Array(addresses.buffer);
@@ -58,7 +60,7 @@ export class Call {
       throw new TypeError(`@${this.#entry.name} takes ${expected}, but was given ${args.length}`);
     }
     for (let i = 0; i < inputs.length; i++)
-      inputs[i]!.write(args[i], this.#frame, this.#inputSlots[i]!);
+      inputs[i]!.write(args[i], this.frame, this.#inputSlots[i]!);
   }
 
   /** Takes a buffer for the only result, or a list with a buffer or `undefined` for each. */
@@ -94,8 +96,11 @@ export class Call {
   run(): void {
     const addresses = this.#plainAddresses;
     if (addresses) {
-      for (let i = 0; i < 4; i++) words[i] = addresses[i]!;
-      native.runPlainEntry();
+      words[0] = addresses[0]!;
+      words[1] = addresses[1]!;
+      words[2] = addresses[2]!;
+      words[3] = addresses[3]!;
+      runPlainEntry();
     } else {
       native.runEntry(
         this.#entry.address,
@@ -130,11 +135,9 @@ export class Call {
   readResults(): unknown {
     const results = this.#results;
     if (results.length === 0) return undefined;
-    if (results.length === 1 && !this.#destinations)
-      return results[0]!.read(this.#frame, FIRST_SLOT);
     // All are read before any is copied to its buffer, which may be an argument that another result is.
     const values = results
-      .map((result, i) => result.read(this.#frame, this.#resultSlots[i]!))
+      .map((result, i) => result.read(this.frame, this.#resultSlots[i]!))
       .map((value, i) => {
         const destination = this.#destinations?.[i];
         return destination ? moveInto(destination, value as NdArray, results[i]!.array!) : value;
@@ -144,7 +147,7 @@ export class Call {
 
   /** Frees what compiled code left allocated, and lets go of the arguments. */
   end(): void {
-    const { numbers, memory } = this.#frame;
+    const { numbers, memory } = this.frame;
     if (numbers[0] !== 0) {
       native.releaseHeap(
         numbers[0]!,
@@ -157,14 +160,14 @@ export class Call {
   }
 
   readonly #serveImport: ImportHandler = (index, frame) => {
-    this.#entry.executable.imports[index]!(frame, this.#frame.memory);
+    this.#entry.executable.imports[index]!(frame, this.frame.memory);
     return 1;
   };
 
   readonly #placeResult: ResultHandler = (position, size) => {
     const index = this.#resultAtPosition[position]!;
     const type = this.#results[index]!.array;
-    const { memory } = this.#frame;
+    const { memory } = this.frame;
     if (!type || size <= 0 || size > constants.MAX_LENGTH) return 0;
     let buffer = this.#destinations?.[index];
     if (buffer) {

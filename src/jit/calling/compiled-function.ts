@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
+import { specialize } from "../../ir/specialize.js";
 import type { TypedArray } from "../memory.js";
 import { Call, type Entry } from "./call.js";
+import { FIRST_SLOT, slotsOf } from "./convention.js";
 import type { NdArray } from "./strided.js";
 
 /** The type of any function. */
@@ -61,7 +63,7 @@ export function compiledFunction(entry: Entry): CompiledFunction<(...args: unkno
     }
   }
 
-  const callable = Object.assign((...args: unknown[]) => callDirectly(args), {
+  const callable = Object.assign(unrolledCall(entry, { begin, end, callDirectly }), {
     async: callOnThread,
     into: (buffers: unknown, ...args: unknown[]) => callDirectly(args, buffers ?? null),
   });
@@ -69,6 +71,36 @@ export function compiledFunction(entry: Entry): CompiledFunction<(...args: unkno
     name: { value: entry.name },
     length: { value: entry.inputs.length },
   });
+}
+
+interface CallSteps {
+  readonly begin: () => Call;
+  readonly end: (call: Call) => void;
+  readonly callDirectly: (args: readonly unknown[]) => unknown;
+}
+
+/** `callDirectly` with a line for each argument, so that V8 can inline the conventions. */
+function unrolledCall(
+  { inputs, results }: Entry,
+  steps: CallSteps,
+): (...args: unknown[]) => unknown {
+  const slots = slotsOf(inputs, FIRST_SLOT);
+  return specialize(
+    { ...steps, inputs, result: results[0] },
+    `${slots.map((_, i) => `const input${i} = inputs[${i}];`).join("")}
+     return (...args) => {
+       if (args.length !== ${inputs.length}) return callDirectly(args);
+       const call = begin();
+       try {
+         const { frame } = call;
+         ${slots.map((slot, i) => `input${i}.write(args[${i}], frame, ${slot});`).join("")}
+         call.run();
+         return ${results.length === 1 ? `result.read(frame, ${FIRST_SLOT})` : "call.readResults()"};
+       } finally {
+         end(call);
+       }
+     };`,
+  );
 }
 
 let freeThreads = availableParallelism();
