@@ -7,12 +7,13 @@ import { InvalidHandleError } from "./errors.js";
 import { Handle } from "./handle.js";
 import type { ContextState, Failure } from "./state.js";
 
+const { takeEnded } = native;
+
 const published = new Map<number, WeakRef<Forest>>();
 const collected = new FinalizationRegistry<number>((id) => {
   published.delete(id);
   native.destroyForest(id);
 });
-const graves = new WeakMap<ContextState, Map<string, Forest>>();
 
 /**
  * Top-level ops that may point into one another, and the handles inside them. Each handle keeps its
@@ -24,7 +25,7 @@ export class Forest {
   /** Set only in a grave: the forest to which ended handles are moved, one for each cause. */
   readonly ending: string | undefined;
   /** By slot. Slot 0 means none. */
-  readonly handles: (Handle | undefined)[] = [undefined];
+  readonly handles: (Handle | undefined)[] = arrayOfLength(1);
   sources: Sources | undefined = undefined;
 
   private constructor(state: ContextState, id: number, ending: string | undefined) {
@@ -85,7 +86,7 @@ export class Forest {
   sweep(cause: string): void {
     for (;;) {
       words[0] = this.id;
-      native.takeEnded();
+      takeEnded();
       const count = word(0);
       const grave = count > 0 ? this.#grave(cause) : this;
       for (let i = 0; i < count; i++) {
@@ -101,10 +102,9 @@ export class Forest {
   }
 
   #grave(cause: string): Forest {
-    let byCause = graves.get(this.state);
-    if (byCause === undefined) graves.set(this.state, (byCause = new Map()));
-    let grave = byCause.get(cause);
-    if (grave === undefined) byCause.set(cause, (grave = new Forest(this.state, 0, cause)));
+    const { graves } = this.state;
+    let grave = graves.get(cause);
+    if (grave === undefined) graves.set(cause, (grave = new Forest(this.state, 0, cause)));
     return grave;
   }
 

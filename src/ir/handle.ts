@@ -24,7 +24,7 @@ export class Handle {
 
   constructor(forest: Forest, slot: number) {
     this[HANDLE] = this;
-    this[SERIAL] = lastSerial = (lastSerial + 1) % 2 ** 30;
+    this[SERIAL] = lastSerial = (lastSerial + 1) & 0x3fff_ffff;
     this.#forest = forest;
     this.#slot = slot;
   }

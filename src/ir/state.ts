@@ -4,6 +4,7 @@ import type { Attribute } from "./attribute.js";
 import type { Context } from "./context.js";
 import { type Diagnostic, readReports, type Sources, textOf } from "./diagnostics.js";
 import { type MlirError, ParseError } from "./errors.js";
+import type { Forest } from "./forest.js";
 import { STATE } from "./keys.js";
 import type { Location } from "./location.js";
 import type { IrObject } from "./objects.js";
@@ -48,6 +49,8 @@ export class ContextState {
   readonly parsedAttributes = new Map<string, number>();
   readonly unknownLocationId: number;
   readonly handlers = new Set<(diagnostic: Diagnostic) => void>();
+  /** Where ended handles go, by what ended them. */
+  readonly graves = new Map<string, Forest>();
   /** The roots of the walks that are running. */
   readonly walks: Operation[] = [];
 

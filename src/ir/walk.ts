@@ -9,6 +9,7 @@ import {
 } from "./arguments.js";
 import type { ClassOf } from "./class-registry.js";
 import { isLive } from "./forest.js";
+import type { Handle } from "./handle.js";
 import { KIND } from "./keys.js";
 import { live, operationOf, operationsIn } from "./objects.js";
 import type { OperationKind } from "./operation-kind.js";
@@ -57,19 +58,29 @@ export function walk(
 
   state.walks.push(root);
   try {
-    for (let i = 0; i < handles.length; i++) {
-      const handle = handles[i]!;
-      if (!isLive(handle)) {
-        state.usable();
-        continue;
-      }
-      const outcome = visit(operationOf(handle, ids[stride * i + 1]));
-      if (outcome === undefined) continue;
-      if (outcome === "stop") return;
-      if (outcome === "skip" && preOrder) i = (ids[3 * i + 2] ?? 0) - 1;
-      rejectPromise(outcome, "the callback of a walk");
-    }
+    visitEach(handles, ids, stride, visit);
   } finally {
     state.walks.pop();
+  }
+}
+
+/** Apart from `walk`, whose rarely run lines would keep undoing V8's optimization of this loop. */
+function visitEach(
+  handles: readonly Handle[],
+  ids: Int32Array,
+  stride: 2 | 3,
+  visit: (op: Operation) => unknown,
+): void {
+  for (let i = 0; i < handles.length; i++) {
+    const handle = handles[i]!;
+    if (!isLive(handle)) {
+      handle.forest.state.usable();
+      continue;
+    }
+    const outcome = visit(operationOf(handle, ids[stride * i + 1]));
+    if (outcome === undefined) continue;
+    if (outcome === "stop") return;
+    if (outcome === "skip" && stride === 3) i = (ids[3 * i + 2] ?? 0) - 1;
+    rejectPromise(outcome, "the callback of a walk");
   }
 }

@@ -10,7 +10,7 @@ interface IrExports {
   destroyForest(forest: number): void;
   isTransforming(forest: number): boolean;
   mergeForests(forest: number, other: number): Ids;
-  takeEnded(): void;
+  takeEnded(this: void): void;
 
   // native/navigation.cpp
   operationName(): void;
