@@ -1,5 +1,6 @@
 // Resident memory over many calls and many programs. The loops never yield, so nothing is left to finalizers.
 import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
 import { Context, ExecutionError, Module, type NdArray, compile } from "mlir-ts";
 
 /** Growth below this, in megabytes, is the noise of the allocators. */
@@ -41,6 +42,15 @@ for (const length of [100, 2000]) {
     assert.equal(f(x, true).data[0], 18),
   );
 }
+
+const huge = new Float32Array(2 ** 23).fill(3);
+const bystanders: Uint8Array[] = [];
+watch("calls that return up to 64 MB, among small buffers that live on", 500, (i) => {
+  assert.equal(f(huge.subarray((i * 104_729) % 2 ** 22), true).data[0], 18);
+  bystanders.push(new Uint8Array(4096));
+});
+await setTimeout(1500);
+console.log(`  MB once idle: ${Math.round(process.memoryUsage.rss() / 2 ** 20)}`);
 
 const large = new Float32Array(2000);
 watch("calls that fail while they hold buffers", 100_000, () =>

@@ -6,6 +6,7 @@
 
 #include <condition_variable>
 #include <csetjmp>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <thread>
 
@@ -69,17 +70,6 @@ void *withHugePages(void *block, size_t size) {
   return block;
 }
 
-/// The garbage collector frees results in bursts. glibc then returns their pages to the system, and
-/// faulting them in again takes longer than a kernel does. But it keeps up to twice the largest
-/// block that it has unmapped, if that was under 32 MB.
-void keepFreedPages() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    void *volatile block = ::malloc(31 << 20);
-    ::free(block);
-  });
-}
-
 void *track(void *block, size_t size) {
   if (!current)
     return block;
@@ -114,8 +104,6 @@ void free(void *block) {
 void abort() { failInvocation("compiled code called abort"); }
 
 void *allocateResult(int64_t index, size_t size) {
-  if (size >= 128 << 10)
-    keepFreedPages();
   void *buffer = current ? current->resultBuffer(index, size) : nullptr;
   return buffer ? withHugePages(buffer, size) : malloc(size);
 }
@@ -244,6 +232,16 @@ static std::vector<std::tuple<std::string, uintptr_t>> runtimeHooks() {
           {"mlirTsParallelFor", at(hooks::parallelFor)}};
 }
 EXPORT(runtimeHooks);
+
+/// Has `malloc` serve blocks of up to `largest` bytes from its heap, and keep `spare` free bytes.
+static void setHeapLimits(int largest, int spare) {
+  mallopt(M_MMAP_THRESHOLD, largest);
+  mallopt(M_TRIM_THRESHOLD, spare);
+}
+EXPORT(setHeapLimits);
+
+static void releaseFreePages(size_t spare) { malloc_trim(spare); }
+EXPORT(releaseFreePages);
 
 /// An exception of a callback stays pending, and so comes out of this call.
 static void runEntry(Call &call, uintptr_t entry, uintptr_t frame, napi_value onImport,

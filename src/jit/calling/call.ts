@@ -9,6 +9,7 @@ import type { ArrayType } from "./descriptor.js";
 import { holdsElements, viewAs } from "./elements.js";
 import type { Executable } from "./executable.js";
 import { CallMemory, Frame } from "./frame.js";
+import { allocateResult } from "./result-memory.js";
 import type { NdArray } from "./strided.js";
 
 const { runPlainEntry } = native;
@@ -175,7 +176,7 @@ export class Call {
       if (buffer.byteLength < size || memory.overlaps(addressOf(buffer), size)) return 0;
     } else {
       if (type.isTensor && size < SMALL_RESULT) return 0;
-      buffer = new type.element.array(Buffer.allocUnsafeSlow(size).buffer);
+      buffer = new type.element.array(allocateResult(size));
     }
     (memory.unclaimed ??= new Set()).add(buffer);
     return memory.hold(buffer);
