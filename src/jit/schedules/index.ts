@@ -33,7 +33,7 @@ export function scheduleKernels(module: Module, options: Omit<Target, "functions
     op.walk(
       (inner) => {
         if (inner.name.startsWith("linalg.") && inner.block !== undefined) blocks.add(inner.block);
-        tuneSparseLoop(inner);
+        tuneSparseLoop(inner, options.strictFloats);
         // Other regions may run elsewhere, as a GPU's do, or allow only certain ops.
         return /^(func|scf|affine)\./.test(inner.name) ? undefined : "skip";
       },

@@ -8,12 +8,14 @@ import { shuffle, splat, upTo } from "./elements.js";
 import { at } from "./kernel.js";
 import { firstLanes } from "./pointer.js";
 import { type Reduction, combine } from "./reduction.js";
-import { type Size, add, roundDown, subtract } from "./sizes.js";
+import { type Size, add, atMost, choose, divide, multiply, roundDown, subtract } from "./sizes.js";
 
 /** Shorter rows run faster as plain loops. */
 export const MIN_ROW_LENGTH = 8;
 /** Independent accumulators per reduction, to hide the latency of combining. */
-const CHAINS = 4;
+export const CHAINS = 4;
+/** In vectors. From this length on, each chain takes a stretch of the row as a stream of its own. */
+const LONG_ROW = 4096;
 
 /** A vector's worth of a row. At the row's end, `mask` has the lanes that lie within it. */
 export interface Chunk {
@@ -42,13 +44,19 @@ export function sweep(
     values.slice(chain * reductions.length, (chain + 1) * reductions.length);
   const step = chains.length * lanes;
   const whole = roundDown(b, length, step);
+  const isLong = chains.length > 1 && atMost(b, LONG_ROW * lanes, length);
+  const gap = choose(b, isLong, divide(b, whole, chains.length), lanes);
   const partials = fold(
     b,
-    { to: whole, step },
+    { to: choose(b, isLong, gap, whole), step: choose(b, isLong, lanes, step) },
     chains.flatMap(() => identities),
     (b, start, carried) =>
       chains.flatMap((chain) =>
-        merge(b, ofChain(carried, chain), body(b, { start: add(b, start, chain * lanes) })),
+        merge(
+          b,
+          ofChain(carried, chain),
+          body(b, { start: add(b, start, multiply(b, chain, gap)) }),
+        ),
       ),
   );
   const merged = chains
