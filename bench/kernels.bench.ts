@@ -13,8 +13,9 @@ import { type Comparison, Report, median, nanoseconds, rounded, sample } from ".
 /** In nanoseconds: the warm-up, one sample, and all of one contender's samples. */
 const WARM_UP_TIME = 150e6;
 const SAMPLE_TIME = 20e6;
-const CONTENDER_TIME = 200e6;
-const MIN_SAMPLES = 3;
+const CONTENDER_TIME = 500e6;
+const MIN_SAMPLES = 5;
+const LOOP_SAMPLES = 3;
 /** In milliseconds: OpenBLAS's threads keep a core busy for a while after their work. */
 const COOL_DOWN = 150;
 /** Relative to the largest element. */
@@ -42,7 +43,8 @@ async function race(contenders: readonly Contender[]): Promise<number[][]> {
   const samples = contenders.map((): number[] => []);
   // Until the first results have been collected, each new one takes fresh pages from the system.
   let once = 0;
-  for (let spent = 0; spent < WARM_UP_TIME; spent += once) once = await contenders[0]!(1);
+  for (let runs = 0, spent = 0; spent < WARM_UP_TIME || runs < 3; runs++, spent += once)
+    once = await contenders[0]!(1);
   const repeats = Math.ceil(SAMPLE_TIME / once);
   const rounds = Math.max(MIN_SAMPLES, CONTENDER_TIME / (once * repeats));
   for (let round = 0; round < rounds; round++) {
@@ -76,7 +78,7 @@ function compiled(job: Job, inputs: Input[], threads: number): (buffer?: Floats)
 function runLoops(job: Job, inputs: Input[], result: Floats): number[] | string {
   const expected = new ARRAYS[job.type](job.checkedLength ?? result.length);
   const measure = (): number => nanoseconds(() => job.loops(inputs, expected)) / 1e6;
-  const times = sample(MIN_SAMPLES, measure, 0);
+  const times = sample(LOOP_SAMPLES, measure, 0);
   check(job, result, expected);
   return job.checkedLength === undefined ? times : "too slow at this size";
 }

@@ -3,6 +3,7 @@
 import * as arith from "../../dialects/arith.js";
 import type { Builder, Value } from "../../ir/index.js";
 import { type ElementType, broadcast, vectorType } from "./elements.js";
+import type { Host } from "./host.js";
 import { type Application, type Kernel, type Step, at, useCounts } from "./kernel.js";
 import { VectorMath } from "./vector-math.js";
 
@@ -36,6 +37,7 @@ export function isApproximated(step: Step): boolean {
 
 export interface Lanes {
   readonly lanes: number;
+  readonly host: Host;
   readonly element: (access: number) => Value;
   /** Needed by kernels that read their loops' counters. */
   readonly counter?: (loop: number) => Value;
@@ -44,11 +46,8 @@ export interface Lanes {
 }
 
 /** The vector that each of the kernel's stores is to write. */
-export function evaluate(
-  b: Builder,
-  kernel: Kernel,
-  { lanes, element, counter, contract = false }: Lanes,
-): Value[] {
+export function evaluate(b: Builder, kernel: Kernel, how: Lanes): Value[] {
+  const { lanes, element, counter } = how;
   const uses = useCounts(kernel);
   const values: (Value | undefined)[] = [];
   const valueOf = (step: number): Value => at(values, step);
@@ -56,7 +55,7 @@ export function evaluate(
     if (step.kind === "element") return element(step.access);
     if (step.kind === "counter") return counter?.(step.loop);
     if (step.kind === "captured") return broadcast(b, step.value, lanes);
-    return apply(b, step, step.operands.map(valueOf), lanes, contract);
+    return apply(b, step, step.operands.map(valueOf), how);
   };
   kernel.steps.forEach((step, position) =>
     values.push(uses[position] === 0 ? undefined : compute(step)),
@@ -68,12 +67,11 @@ function apply(
   b: Builder,
   { name, attributes, type }: Application & { readonly type: ElementType },
   operands: readonly Value[],
-  lanes: number,
-  contract: boolean,
+  { lanes, host, contract = false }: Lanes,
 ): Value {
   const approximation = APPROXIMATIONS.get(name);
   if (approximation !== undefined && (type === "f32" || type === "f64")) {
-    return new VectorMath(b, type, lanes)[approximation](at(operands, 0));
+    return new VectorMath(b, type, lanes, host)[approximation](at(operands, 0));
   }
   if (operands.length === 0) {
     return broadcast(b, b.create(name, { attributes, results: [type] }).asValue(), lanes);

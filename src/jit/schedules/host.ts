@@ -4,6 +4,8 @@ import { kernelsAddon } from "../../native/kernels.js";
 export interface Host {
   readonly vectorBytes: number;
   readonly vectorRegisters: number;
+  /** Whether `ldexp` on a vector is an instruction, and not a library call for each lane. */
+  readonly scalesByPowersOfTwo?: boolean;
   readonly level1Bytes: number;
   readonly level2Bytes: number;
 }
@@ -30,6 +32,7 @@ export function detectHost(): Host {
   return {
     vectorBytes: unit.vectorBytes,
     vectorRegisters: unit.vectorRegisters,
+    scalesByPowersOfTwo: features.includes("avx512f"),
     level1Bytes: level1 > 0 ? level1 : BASELINE_HOST.level1Bytes,
     level2Bytes: level2 > 0 ? level2 : BASELINE_HOST.level2Bytes,
   };

@@ -10,6 +10,7 @@ import { type Condition, type Size, indexValue } from "./sizes.js";
 
 export const POINTER_TYPE = "!llvm.ptr";
 export const CACHE_LINE_BYTES = 64;
+const PREFETCH_BYTES = 1024;
 
 /** How `llvm.getelementptr` marks an index that is an operand. */
 const DYNAMIC_INDEX = -(2 ** 31);
@@ -92,6 +93,16 @@ export function store(b: Builder, { address, type }: Pointer, value: Value, mask
 /** Asks for a line of data in the second-level cache. Any address will do. */
 export function prefetch(b: Builder, { address }: Pointer): void {
   llvm.intrPrefetch(b, { addr: address, rw: 0, hint: 2, cache: 1 });
+}
+
+/**
+ * Prefetches `count` elements some way on. The processor's own prefetching falls behind a loop with
+ * so long a body that few of its loads are under way at once.
+ */
+export function prefetchAhead(b: Builder, pointer: Pointer, count: number): void {
+  const bytes = bytesOf(pointer.type);
+  for (let offset = 0; offset < count * bytes; offset += CACHE_LINE_BYTES)
+    prefetch(b, advance(b, pointer, (PREFETCH_BYTES + offset) / bytes));
 }
 
 export function choosePointer(b: Builder, condition: Condition, x: Pointer, y: Pointer): Pointer {

@@ -21,11 +21,12 @@ export interface ProductBody {
 
 export function callProduct(
   b: Builder,
-  { functions, strictFloats }: Target,
+  target: Target,
   body: ProductBody,
   product: Product,
   blocking: Blocking,
 ): void {
+  const { functions } = target;
   const operands: Value[] = [];
   substitute(body, product, (size) => at(operands, operands.push(indexValue(b, size)) - 1));
   const define = (): string =>
@@ -35,12 +36,7 @@ export function callProduct(
       (b, parameters) => {
         let next = 0;
         const inner = substitute(body, product, () => at(parameters, next++));
-        emitProduct(
-          b,
-          inner.product,
-          blocking,
-          accumulator(inner.body, blocking.lanes, !strictFloats),
-        );
+        emitProduct(b, inner.product, blocking, accumulator(inner.body, blocking.lanes, target));
       },
     );
   func.call(b, { callee: functions.shared(describe(body), define), operands });
@@ -80,10 +76,14 @@ function substitute(
   };
 }
 
-function accumulator({ kernel, roles }: ProductBody, lanes: number, contract: boolean): Accumulate {
+function accumulator(
+  { kernel, roles }: ProductBody,
+  lanes: number,
+  { host, strictFloats }: Target,
+): Accumulate {
   return (b, ...vectors) => {
     const element = (access: number): Value => at(vectors, roles.indexOf(access));
-    return at(evaluate(b, kernel, { lanes, contract, element }), 0);
+    return at(evaluate(b, kernel, { lanes, host, contract: !strictFloats, element }), 0);
   };
 }
 

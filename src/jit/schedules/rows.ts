@@ -4,8 +4,9 @@
 import * as vector from "#generated/dialects/vector";
 import * as arith from "../../dialects/arith.js";
 import type { Builder, Value } from "../../ir/index.js";
-import { evaluate } from "./body.js";
+import { evaluate, isApproximated } from "./body.js";
 import { broadcast, vectorType } from "./elements.js";
+import type { Host } from "./host.js";
 import {
   type Footprint,
   type Kernel,
@@ -18,12 +19,13 @@ import {
   movesWith,
   staticExtent,
 } from "./kernel.js";
-import { type Nest, aroundLoops, coalesce } from "./nest.js";
+import { type Nest, coalesce } from "./nest.js";
 import { distribute } from "./parallel.js";
-import { type Pointer, advance, load, loadVector, store } from "./pointer.js";
+import { type Pointer, advance, load, loadVector, prefetchAhead, store } from "./pointer.js";
 import { type Reduction, asReduction, combine } from "./reduction.js";
 import type { Plan, Schedule, Target } from "./schedule.js";
 import { add, all, atMost, equal, indexValue } from "./sizes.js";
+import { inRowGroups } from "./streams.js";
 import { type Chunk, MIN_ROW_LENGTH, sweep } from "./sweep.js";
 
 /** Elements per thread, below which one thread is faster. */
@@ -49,24 +51,25 @@ export function scheduleRows(kernel: Kernel, target: Target): Schedule | undefin
       : asReduction(kernel, store, target.strictFloats),
   );
   if (!outputs.every((output) => output !== undefined)) return undefined;
-  const lanes = lanesOf(kernel, target.host.vectorBytes);
   return (b, nest) => {
     const hasCounters = kernel.steps.some(({ kind }) => kind === "counter");
     const merged = hasCounters ? nest : coalesce(b, kernel, nest, loop);
     const isDivisible = outputs.every(({ reduction }) => reduction === undefined);
-    return planRows(b, kernel, merged, { loop, isDivisible, target }, (b, row) =>
-      emitRow(b, { ...kernel, stores: outputs }, row, loop, lanes),
+    return planRows(b, kernel, merged, { loop, isDivisible, target }, (b, part) =>
+      inRowGroups(b, kernel, part, { along: loop, host: target.host }, (b, rows) =>
+        emitRows(b, { ...kernel, stores: outputs }, rows, loop, target.host),
+      ),
     );
   };
 }
 
-/** A plan that runs `emit` once for each row along `loop`, the rows shared out among threads. */
+/** A plan that shares the rows along `loop` out among threads, and runs `emit` on each share. */
 export function planRows(
   b: Builder,
   footprint: Footprint,
   nest: Nest,
   { loop, isDivisible, target }: { loop: number; isDivisible: boolean; target: Target },
-  emit: (b: Builder, row: Nest) => void,
+  emit: (b: Builder, part: Nest) => void,
 ): Plan {
   const contiguous = footprint.accesses.map(
     (access, position) =>
@@ -80,33 +83,38 @@ export function planRows(
     .map((other) => ({ loop: other, granule: other === loop ? ROW_GRANULE : 1 }));
   return {
     applies: all(b, [atMost(b, MIN_ROW_LENGTH, at(nest.extents, loop)), ...contiguous]),
-    emit: (b) =>
-      distribute(b, target, nest, { loops, grain: GRAIN }, (b, part) =>
-        aroundLoops(b, part, [loop], emit),
-      ),
+    emit: (b) => distribute(b, target, nest, { loops, grain: GRAIN }, emit),
   };
 }
 
-function emitRow(
+/** With several rows, either all outputs are reductions, or each is the same memory in every row. */
+function emitRows(
   b: Builder,
   kernel: Kernel & { readonly stores: readonly Output[] },
-  nest: Nest,
+  rows: readonly Nest[],
   loop: number,
-  lanes: number,
+  host: Host,
 ): void {
+  const isLong = kernel.steps.some(isApproximated);
+  // A long body is one chain of dependent instructions. Two vectors at a time make it two.
+  const vectors = isLong && host.vectorRegisters >= 32 ? 2 : 1;
+  const lanes = lanesOf(kernel, vectors * host.vectorBytes);
   const outputs: readonly Output[] = kernel.stores;
-  const pointerTo = (access: number): Pointer => at(nest.views, access).pointer;
+  const pointerTo = (row: number, access: number): Pointer =>
+    at(at(rows, row).views, access).pointer;
   // Loaded ahead of the row, because LLVM cannot tell that the stores leave them alone.
-  const fixed = kernel.accesses.map((access, position) =>
-    movesWith(access, loop) ? undefined : load(b, pointerTo(position)),
+  const fixed = rows.map((_, row) =>
+    kernel.accesses.map((access, position) =>
+      movesWith(access, loop) ? undefined : load(b, pointerTo(row, position)),
+    ),
   );
-  const element = (b: Builder, access: number, { start, mask }: Chunk): Value => {
-    const scalar = fixed[access];
+  const element = (b: Builder, row: number, access: number, { start, mask }: Chunk): Value => {
+    const scalar = at(fixed, row)[access];
     if (scalar !== undefined) return broadcast(b, scalar, lanes);
-    return loadVector(b, advance(b, pointerTo(access), start), lanes, mask);
+    return loadVector(b, advance(b, pointerTo(row, access), start), lanes, mask);
   };
-  const counter = (b: Builder, counted: number, { start }: Chunk): Value => {
-    const first = add(b, at(nest.origins, counted), counted === loop ? start : 0);
+  const counter = (b: Builder, row: number, counted: number, { start }: Chunk): Value => {
+    const first = add(b, at(at(rows, row).origins, counted), counted === loop ? start : 0);
     const lhs = broadcast(b, indexValue(b, first), lanes);
     if (counted !== loop) return lhs;
     return arith
@@ -114,27 +122,36 @@ function emitRow(
       .asValue();
   };
 
-  const reduced = outputs.flatMap(({ access, reduction }) =>
-    reduction ? [{ access, reduction }] : [],
+  const reduced = rows.flatMap((_, row) =>
+    outputs.flatMap(({ access, reduction }) => (reduction ? [{ row, access, reduction }] : [])),
   );
-  const row = {
-    length: at(nest.extents, loop),
-    lanes,
-    reductions: reduced.map(({ reduction }) => reduction),
-  };
-  const totals = sweep(b, row, (b, chunk) => {
-    const values = evaluate(b, kernel, {
-      lanes,
-      element: (access) => element(b, access, chunk),
-      counter: (counted) => counter(b, counted, chunk),
+  const length = at(at(rows, 0).extents, loop);
+  const reductions = reduced.map(({ reduction }) => reduction);
+  const totals = sweep(b, { length, lanes, reductions }, (b, chunk) => {
+    kernel.accesses.forEach((access, position) => {
+      if (isLong && movesWith(access, loop))
+        prefetchAhead(b, advance(b, pointerTo(0, position), chunk.start), lanes);
     });
-    outputs.forEach(({ access, reduction }, position) => {
-      if (reduction !== undefined) return;
-      store(b, advance(b, pointerTo(access), chunk.start), at(values, position), chunk.mask);
-    });
-    return values.filter((_, position) => at(outputs, position).reduction !== undefined);
+    const terms: Value[] = [];
+    const unstored = new Map<number, Value>();
+    for (const row of rows.keys()) {
+      const values = evaluate(b, kernel, {
+        lanes,
+        host,
+        element: (access) => unstored.get(access) ?? element(b, row, access, chunk),
+        counter: (counted) => counter(b, row, counted, chunk),
+      });
+      outputs.forEach(({ access, reduction }, position) => {
+        if (reduction === undefined) unstored.set(access, at(values, position));
+        else terms.push(at(values, position));
+      });
+    }
+    for (const [access, value] of unstored)
+      store(b, advance(b, pointerTo(0, access), chunk.start), value, chunk.mask);
+    return terms;
   });
-  reduced.forEach(({ access, reduction }, position) =>
-    store(b, pointerTo(access), combine(b, reduction, at(fixed, access), at(totals, position))),
-  );
+  reduced.forEach(({ row, access, reduction }, position) => {
+    const total = combine(b, reduction, at(at(fixed, row), access), at(totals, position));
+    store(b, pointerTo(row, access), total);
+  });
 }

@@ -3,13 +3,15 @@
 import * as arith from "../../dialects/arith.js";
 import type { Builder, Value } from "../../ir/index.js";
 import { broadcast, bytesOf } from "./elements.js";
+import type { Host } from "./host.js";
 import { at, isContiguous } from "./kernel.js";
-import { type Pointer, advance, loadVector, store } from "./pointer.js";
+import { aroundLoops } from "./nest.js";
+import { type Pointer, advance, loadVector, prefetch, prefetchAhead, store } from "./pointer.js";
 import type { Softmax } from "./read-linalg.js";
 import type { Reduction } from "./reduction.js";
 import { planRows } from "./rows.js";
 import type { Schedule, Target } from "./schedule.js";
-import type { Size } from "./sizes.js";
+import { type Size, add } from "./sizes.js";
 import { type Chunk, sweep } from "./sweep.js";
 import { type FloatType, VectorMath } from "./vector-math.js";
 
@@ -17,20 +19,22 @@ export function scheduleSoftmax(softmax: Softmax, target: Target): Schedule | un
   const { loop, type, accesses } = softmax;
   if (target.strictFloats || !accesses.every((access) => isContiguous(access, loop)))
     return undefined;
-  const lanes = target.host.vectorBytes / bytesOf(type);
   return (b, nest) =>
-    planRows(b, softmax, nest, { loop, isDivisible: false, target }, (b, { views, extents }) => {
-      const [input, output] = [at(views, 0).pointer, at(views, 1).pointer];
-      emitRow(b, input, output, { type, lanes, length: at(extents, loop) });
-    });
+    planRows(b, softmax, nest, { loop, isDivisible: false, target }, (b, part) =>
+      aroundLoops(b, part, [loop], (b, { views, extents }) => {
+        const [input, output] = [at(views, 0).pointer, at(views, 1).pointer];
+        emitRow(b, input, output, { type, host: target.host, length: at(extents, loop) });
+      }),
+    );
 }
 
 function emitRow(
   b: Builder,
   input: Pointer,
   output: Pointer,
-  { type, lanes, length }: { type: FloatType; lanes: number; length: Size },
+  { type, host, length }: { type: FloatType; host: Host; length: Size },
 ): void {
+  const lanes = host.vectorBytes / bytesOf(type);
   const read = (b: Builder, pointer: Pointer, { start, mask }: Chunk): Value =>
     loadVector(b, advance(b, pointer, start), lanes, mask);
   const write = (b: Builder, { start, mask }: Chunk, value: Value): void =>
@@ -46,11 +50,14 @@ function emitRow(
     read(b, input, chunk),
   );
   const total = reduce({ name: "arith.addf", type, identity: 0 }, (b, chunk) => {
+    // The next row most likely follows, and can arrive while this pass computes.
+    prefetch(b, advance(b, input, add(b, chunk.start, length)));
+    prefetchAhead(b, advance(b, output, chunk.start), lanes);
     const shifted = arith.subf(b, {
       lhs: read(b, input, chunk),
       rhs: broadcast(b, largest, lanes),
     });
-    const power = new VectorMath(b, type, lanes).exp(shifted.asValue());
+    const power = new VectorMath(b, type, lanes, host).exp(shifted.asValue());
     write(b, chunk, power);
     return power;
   });

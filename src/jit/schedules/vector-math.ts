@@ -3,8 +3,10 @@
 
 import * as arith from "../../dialects/arith.js";
 import * as math from "#generated/dialects/math";
+import * as llvm from "../../dialects/llvm.js";
 import type { Builder, Value } from "../../ir/index.js";
 import { splat, upTo, vectorType } from "./elements.js";
+import type { Host } from "./host.js";
 
 export type FloatType = keyof typeof FORMATS;
 
@@ -26,28 +28,39 @@ export class VectorMath {
   readonly #b: Builder;
   readonly #type: FloatType;
   readonly #lanes: number;
+  readonly #host: Host;
   readonly #format: (typeof FORMATS)[FloatType];
 
-  constructor(b: Builder, type: FloatType, lanes: number) {
+  constructor(b: Builder, type: FloatType, lanes: number, host: Host) {
     this.#b = b;
     this.#type = type;
     this.#lanes = lanes;
+    this.#host = host;
     this.#format = FORMATS[type];
   }
 
   exp(x: Value): Value {
-    const b = this.#b;
     const { bias, fractionBits } = this.#format;
     // Computing an underflow is slow on some processors, and masked softmax inputs are full of them.
     const vanishes = this.#compare("olt", x, -(bias + fractionBits) * Math.LN2);
     const bounded = this.#select(vanishes, 0, this.#atMost(x, (bias + 2) * Math.LN2));
     const { exponent, excess } = this.#splitExp(bounded);
+    return this.#select(vanishes, 0, this.#scale(exponent, excess));
+  }
+
+  /** 2^exponent (1 + excess), for any exponent that `exp` can give. */
+  #scale(exponent: Value, excess: Value): Value {
+    const b = this.#b;
+    if (this.#host.scalesByPowersOfTwo) {
+      const args = [this.#add(excess, 1), this.#narrow(exponent)];
+      const fields = { intrin: "llvm.ldexp", args, resultsResult: excess.type };
+      return llvm.callIntrinsic(b, fields).asValue();
+    }
     // Two factors reach the subnormal numbers and infinity, which one exponent field cannot.
     const half = arith.shrsi(b, { lhs: exponent, rhs: this.#integer(1) }).asValue();
     const rest = arith.subi(b, { lhs: exponent, rhs: half }).asValue();
     const first = this.#powerOfTwo(half);
-    const result = this.#multiply(this.#multiplyAdd(excess, first, first), this.#powerOfTwo(rest));
-    return this.#select(vanishes, 0, result);
+    return this.#multiply(this.#multiplyAdd(excess, first, first), this.#powerOfTwo(rest));
   }
 
   /** tanh x = t / (t + 2), where t = exp 2x - 1 is computed without cancellation. */
@@ -97,23 +110,24 @@ export class VectorMath {
   /** x = 2^exponent (1 + fraction), with 1 + fraction between the roots of 1/2 and 2. */
   #splitLog(x: Value): { exponent: Value; fraction: Value } {
     const b = this.#b;
-    const { bias, fractionBits, integer } = this.#format;
+    const { bias, fractionBits } = this.#format;
     const subnormal = this.#compare("olt", x, 2 ** (1 - bias));
     const bits = this.#bits(this.#select(subnormal, this.#multiply(x, 2 ** fractionBits), x));
     const width = this.#integer(fractionBits);
     const above = arith.subi(b, { lhs: bits, rhs: this.#bits(Math.SQRT1_2) });
     const power = arith.shrsi(b, { lhs: above, rhs: width });
     const scaled = arith.subi(b, { lhs: bits, rhs: arith.shli(b, { lhs: power, rhs: width }) });
-    // AVX2 converts only 32-bit integers.
-    const narrow =
-      integer === "i32"
-        ? power
-        : arith.trunci(b, { in: power, out: vectorType("i32", this.#lanes) });
-    const exponent = arith.sitofp(b, { in: narrow, out: x.type }).asValue();
+    const exponent = arith.sitofp(b, { in: this.#narrow(power.result), out: x.type }).asValue();
     return {
       exponent: this.#add(exponent, this.#select(subnormal, -fractionBits, 0)),
       fraction: this.#add(this.#fromBits(scaled.asValue()), -1),
     };
+  }
+
+  /** AVX2 converts only 32-bit integers, and `ldexp` takes no others. */
+  #narrow(integers: Value): Value {
+    if (this.#format.integer === "i32") return integers;
+    return arith.trunci(this.#b, { in: integers, out: vectorType("i32", this.#lanes) }).asValue();
   }
 
   /** ln 2 in two parts, the first so short that its product with any exponent is exact. */

@@ -61,6 +61,21 @@ describe("an elementwise op equals its plain loops, bit for bit", () => {
 
   test("with counters, mixed types and two outputs", () => checkGeneric(counters));
 
+  test("or nearly, where a long body takes two vectors at a time", () => {
+    const body = "%r = math.exp %x0 : f32\nlinalg.yield %r : f32";
+    const kernels = bothWays(genericSource({ subscripts: "ij->ij", types: ["f32"], body }));
+    const property = fc.property(few, size, layout, (rows, columns, input) => {
+      const layouts = [{ ...input, overlap: undefined }, DENSE];
+      const args = layouts.map((layout) => ({
+        type: "f32" as const,
+        shape: [rows, columns],
+        layout,
+      }));
+      expectSameEffect(kernels, args, { valueAt: fraction, tolerance: 1e-6 });
+    });
+    fc.assert(property, { seed: 7 });
+  });
+
   test("on three threads", () => {
     const sizes = { i: fc.constantFrom(2, 3), j: fc.constantFrom(100_003) };
     checkGeneric(counters, { threads: 3, sizes, runs: 8 });
@@ -92,6 +107,34 @@ describe("an elementwise op equals its plain loops, bit for bit", () => {
 describe("a reduction equals its plain loops", () => {
   test.each(["ij->", "ij->i", "ij->j", "ibj->b"])("as the sum %s", (subscripts) => {
     checkGeneric(reduce(subscripts, "addf", "f32"), { sizes: { j: long, b: few } });
+  });
+
+  test("on either side of the length at which a row is read in four places", () => {
+    const sizes = {
+      i: fc.constantFrom(1, 2, 5),
+      j: fc.constantFrom(16_383, 16_384, 16_385, 16_411, 20_011),
+    };
+    checkGeneric(reduce("ij->i", "addf", "f32"), { host: SMALL_HOSTS["128-bit"], sizes, runs: 30 });
+  });
+
+  test.each(["ij->i", "ij->j", "bij->bj"])("with a counter, as %s", (subscripts) => {
+    const body = `%i = linalg.index ${subscripts.indexOf("i")} : index
+      %weight = arith.index_cast %i : index to i32
+      %term = arith.muli %x0, %weight : i32
+      %total = arith.addi %x1, %term : i32
+      linalg.yield %total : i32`;
+    checkGeneric({ subscripts, types: ["i32"], body }, { sizes: { b: few } });
+  });
+
+  test.each(["ij->i,i", "ij->j,j"])("with two outputs, as %s", (subscripts) => {
+    const body = `%sum = arith.addf %x1, %x0 : f32
+      %most = arith.maximumf %x2, %x0 : f32
+      linalg.yield %sum, %most : f32, f32`;
+    checkGeneric({ subscripts, types: ["f32"], body });
+  });
+
+  test("down columns whose order matters", () => {
+    checkGeneric(reduce("ij->j", "subf", "f32"), { valueAt: fraction });
   });
 
   test("into a dimension that is kept", () => {

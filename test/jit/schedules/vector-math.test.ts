@@ -1,5 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { ARRAYS, expectClose, fraction, genericSource, optimized, scheduled } from "./support.js";
+import {
+  ARRAYS,
+  SMALL_HOSTS,
+  expectClose,
+  fraction,
+  genericSource,
+  optimized,
+  scheduled,
+} from "./support.js";
 
 const FORMATS = {
   f32: { round: Math.fround, digits: 24, lowest: -149, highest: 128 },
@@ -25,12 +33,13 @@ describe.each(["f32", "f64"] as const)("on %s", (type) => {
   ]);
 
   test.each([
-    ["exp", 2],
-    ["log", 2],
-    ["tanh", 4],
-  ] as const)("%s is within %i units in the last place", (name, bound) => {
+    ["exp", 2, "this host", {}],
+    ["exp", 2, "a host with no ldexp", { host: SMALL_HOSTS["256-bit"] }],
+    ["log", 2, "this host", {}],
+    ["tanh", 4, "this host", {}],
+  ] as const)("%s is within %i units in the last place on %s", (name, bound, _, options) => {
     const results = new ARRAYS[type](inputs.length);
-    optimized(source(name, type))(inputs, results);
+    optimized(source(name, type), options)(inputs, results);
     let worst = 0;
     inputs.forEach((x, index) => {
       const [actual, exact] = [results[index]!, Math[name](x)];
