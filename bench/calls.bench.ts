@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Context, Module, type NdArray, compile } from "mlir-ts";
 import { binding } from "../dist/native/addon.js";
-import { Report, nanoseconds, sample } from "./support/report.js";
+import { Report, nanoseconds } from "./support/report.js";
 
 type Matrix = NdArray<Float32Array>;
 
@@ -108,14 +108,16 @@ for (const [, , run] of jobs) for (let i = 0; i < 50; i++) run();
 
 const report = new Report("calls");
 const peer = "bare call";
-const perCall = (run: () => void): number[] => sample(2001, () => nanoseconds(run) / calls);
+const perCall = (run: () => void): number => nanoseconds(run) / calls;
 for (const [job, atMost, run] of jobs) {
   const target = atMost === undefined ? undefined : { peer, atMost };
+  const turns = Array.from({ length: 2001 }, () => [perCall(run), perCall(bare)] as const);
   report.add({
     job,
     unit: "ns per call",
-    ours: perCall(run),
-    peers: { [peer]: perCall(bare) },
+    ours: turns.map(([ours]) => ours),
+    peers: { [peer]: turns.map(([, theirs]) => theirs) },
+    inTurns: [peer],
     target,
   });
 }

@@ -28,8 +28,8 @@ interface Job {
 }
 
 const opCount = 100_002;
-const rounds = 3;
-const runsPerRound = 4;
+const rounds = 7;
+const runsPerRound = 3;
 
 const cppOnly = { "C++": cppPeer() };
 const everyPeer = { ...cppOnly, Python: pythonPeer(), melior: meliorPeer() };
@@ -176,6 +176,7 @@ for (const job of jobs) {
     unit: name === "dense" ? "ns per element" : "ns per op",
     ours,
     peers,
+    inTurns: Object.keys(peers),
     target,
   });
 }

@@ -8,7 +8,14 @@ import { cube, product, products } from "./kernels/products.js";
 import { Python, whyMissing } from "./kernels/python.js";
 import { rows } from "./kernels/rows.js";
 import { sparse } from "./kernels/sparse.js";
-import { type Comparison, Report, median, nanoseconds, rounded, sample } from "./support/report.js";
+import {
+  type Comparison,
+  Report,
+  medianRatio,
+  nanoseconds,
+  rounded,
+  sample,
+} from "./support/report.js";
 
 /** In nanoseconds: the warm-up, one sample, and all of one contender's samples. */
 const WARM_UP_TIME = 150e6;
@@ -97,7 +104,14 @@ async function onOneThread(job: Job): Promise<void> {
   const [ours, theirs] = await race(contenders);
   const peers: Comparison["peers"] = { [job.target.peer]: missing ?? theirs!, JavaScript: loops };
   if (job.isBoundByResult) peers["with into"] = (await race([timed(() => run(result))]))[0]!;
-  report.add({ job: job.name, unit: "ms", ours: ours!, peers, target: job.target });
+  report.add({
+    job: job.name,
+    unit: "ms",
+    ours: ours!,
+    peers,
+    inTurns: [job.target.peer],
+    target: job.target,
+  });
 }
 
 /** A second thread is to gain 1.7 times, or as much as it does for OpenBLAS if that is less. */
@@ -115,12 +129,13 @@ async function onTwoThreads(job: Job): Promise<void> {
     );
   }
   const [alone, ours, theirsAlone, theirs] = await race(contenders);
-  const theirGain = theirsAlone && theirs ? median(theirsAlone) / median(theirs) : Infinity;
+  const theirGain = theirsAlone && theirs ? medianRatio(theirsAlone, theirs) : Infinity;
   report.add({
     job: job.name,
     unit: "ms",
     ours: ours!,
     peers: { "one thread": alone!, OpenBLAS: numpyMissing ?? theirs! },
+    inTurns: ["one thread", "OpenBLAS"],
     target: { peer: "one thread", atMost: 1 / Math.max(1, Math.min(1.7, theirGain)) },
   });
   if (python !== undefined) console.log(`  OpenBLAS gains ${rounded(theirGain)} times`);

@@ -13,7 +13,9 @@ export interface Comparison {
   ours: Samples;
   /** A string says why that peer was not measured. */
   peers: Record<string, Samples | string>;
-  /** Our median may be at most this many times the peer's: 2.5, or 0.1 for ten times faster. */
+  /** The peers whose samples were each taken beside the one of ours at the same index. */
+  inTurns?: readonly string[];
+  /** Our time may be at most this many times the peer's: 2.5, or 0.1 for ten times faster. */
   target?: { peer: string; atMost: number };
 }
 
@@ -34,6 +36,11 @@ function quantile(samples: Samples, fraction: number): number {
 
 export function median(samples: Samples): number {
   return quantile(samples, 0.5);
+}
+
+/** Of samples taken in turns. A slow spell of the machine cancels out of each pair. */
+export function medianRatio(ours: Samples, theirs: Samples): number {
+  return median(ours.map((time, index) => time / theirs[index]!));
 }
 
 export function rounded(value: number): string {
@@ -68,14 +75,16 @@ export class Report {
     this.#file = `${resultsFolder}/${benchmark}.json`;
   }
 
-  add({ job, unit, ours, peers, target }: Comparison): void {
+  add({ job, unit, ours, peers, inTurns, target }: Comparison): void {
     console.log(`${job} (${unit})\n  ${"mlir-ts".padEnd(12)}${summary(ours)}`);
     for (const [peer, samples] of Object.entries(peers)) {
       if (typeof samples === "string") {
         console.log(`  ${peer.padEnd(12)}${samples}`);
         continue;
       }
-      const ratio = median(ours) / median(samples);
+      const ratio = inTurns?.includes(peer)
+        ? medianRatio(ours, samples)
+        : median(ours) / median(samples);
       let line = `  ${peer.padEnd(12)}${summary(samples).padEnd(18)}ours/theirs ${rounded(ratio)}`;
       if (peer === target?.peer) {
         line += `, target ${rounded(target.atMost)}: ${ratio <= target.atMost ? "met" : "MISSED"}`;
