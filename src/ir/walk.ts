@@ -77,7 +77,9 @@ function visitEach(
       handle.forest.state.usable();
       continue;
     }
-    const outcome = visit(operationOf(handle, ids[stride * i + 1]));
+    const op = operationOf(handle, ids[stride * i + 1]);
+    // Called directly, it would be inlined, and this loop's code be discarded when it is collected.
+    const outcome: unknown = Reflect.apply(visit, undefined, [op]);
     if (outcome === undefined) continue;
     if (outcome === "stop") return;
     if (outcome === "skip" && stride === 3) i = (ids[3 * i + 2] ?? 0) - 1;
