@@ -1,18 +1,16 @@
 // Building, reading and transforming IR, beside MLIR's C++ API, its Python bindings and melior.
 import {
   applyPatterns,
-  Builder,
   Context,
   DenseElementsAttribute,
   FloatType,
   Module,
-  Operation,
   PassManager,
   pattern,
   RankedTensorType,
 } from "mlir-ts";
 import * as arith from "mlir-ts/dialects/arith";
-import { additions, build, countAdditions, mix } from "./support/ir-jobs.js";
+import { additions, build, countAdditions, keepCodeOptimized, mix } from "./support/ir-jobs.js";
 import { cppPeer, meliorPeer, type Peer, pythonPeer, runPeer } from "./support/peers.js";
 import { type Comparison, nanoseconds, Report } from "./support/report.js";
 
@@ -133,18 +131,7 @@ const jobs: Job[] = [
   },
 ];
 
-// A forced collection with no builder or op alive discards the code that V8 has optimized for them.
-// A running compiler always has some.
-const keptAlive: unknown[] = [];
-const sample = build(new Context(), mix, 6)[0];
-keptAlive.push(Builder.atEnd(sample.body), build(sample.context, mix, 6));
-applyPatterns(sample, [
-  pattern(Operation, (_, rewriter) => {
-    keptAlive.push(rewriter);
-    return false;
-  }),
-]);
-
+keepCodeOptimized();
 const report = new Report("ir");
 for (const job of jobs) {
   const { title, name, count = opCount, target } = job;

@@ -1,11 +1,12 @@
 // Whether memory stays flat, and whether the cost per op holds from 100,000 to 1,000,000 ops.
+import assert from "node:assert/strict";
 import { setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Builder, Context, Module } from "mlir-ts";
 import * as arith from "mlir-ts/dialects/arith";
 import { runCommand } from "../test/support/child.js";
-import { additions, build, countAdditions, mix } from "./support/ir-jobs.js";
-import { nanoseconds, Report, sample } from "./support/report.js";
+import { additions, build, countAdditions, keepCodeOptimized, mix } from "./support/ir-jobs.js";
+import { nanoseconds, Report } from "./support/report.js";
 
 function residentBytes(): number {
   gc!();
@@ -56,13 +57,27 @@ function printBytesPerOp(count: number): void {
   module.verify();
 }
 
+function timeWalk(context: Context, count: number, afterwards?: () => void): number {
+  const module = Module.parse(context, build(context, additions, count)[0].toBytecode());
+  gc!();
+  const elapsed = nanoseconds(() => {
+    assert.equal(countAdditions(module), count);
+    afterwards?.();
+  });
+  assert(module.isValid);
+  return elapsed;
+}
+
+/** Moves what is alive out of V8's young generation, which a long job pays for as it goes. */
+function promote(): void {
+  gc!({ type: "minor" });
+  gc!({ type: "minor" });
+}
+
 const timeJobs: Record<string, (context: Context, count: number) => number> = {
   Build: (context, count) => build(context, mix, count)[1],
-  Walk(context, count) {
-    const module = Module.parse(context, build(context, additions, count)[0].toBytecode());
-    gc!();
-    return nanoseconds(() => countAdditions(module));
-  },
+  Walk: timeWalk,
+  "Walk and promote": (context, count) => timeWalk(context, count, promote),
   Erase(context, count) {
     const [module] = build(context, mix, count);
     const ops = module.lookup("f")!.regions[0]!.blocks[0]!.operations.toReversed();
@@ -73,14 +88,17 @@ const timeJobs: Record<string, (context: Context, count: number) => number> = {
 
 function measureScaling(): void {
   const report = new Report("scale");
-  const compare = (job: string, unit: string, measure: (count: number) => number[]): void => {
-    const peers = { "100,000": measure(100_000) };
+  keepCodeOptimized();
+  const peer = "100,000";
+  const compare = (job: string, unit: string, measure: (count: number) => number): void => {
+    const turns = Array.from({ length: 6 }, () => [measure(100_000), measure(1_000_000)]).slice(1);
     report.add({
       job,
       unit,
-      ours: measure(1_000_000),
-      peers,
-      target: { peer: "100,000", atMost: 1.5 },
+      ours: turns.map(([, large]) => large!),
+      peers: { [peer]: turns.map(([small]) => small!) },
+      inTurns: [peer],
+      target: { peer, atMost: 1.5 },
     });
   };
   for (const [name, job] of Object.entries(timeJobs)) {
@@ -89,9 +107,9 @@ function measureScaling(): void {
       using context = new Context();
       return job(context, count) / count;
     };
-    compare(`${name} 1,000,000 ops`, "ns per op", (count) => sample(5, () => timePerOp(count), 1));
+    compare(`${name} 1,000,000 ops`, "ns per op", timePerOp);
   }
-  compare("Hold 1,000,000 ops", "bytes per op", (count) => sample(3, () => bytesPerOp(count), 0));
+  compare("Hold 1,000,000 ops", "bytes per op", bytesPerOp);
 }
 
 if (process.argv[2] === undefined) {

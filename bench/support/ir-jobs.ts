@@ -1,5 +1,5 @@
 // The IR that the benchmarks build. The peers in bench/peers build the same.
-import { Builder, type Context, Module, type Value } from "mlir-ts";
+import { applyPatterns, Builder, Context, Module, Operation, pattern, type Value } from "mlir-ts";
 import * as arith from "mlir-ts/dialects/arith";
 import * as func from "mlir-ts/dialects/func";
 import * as memref from "mlir-ts/dialects/memref";
@@ -50,4 +50,21 @@ export function countAdditions(module: Module): number {
     if (op instanceof arith.AddIOperation && op.lhs.type === i32) found++;
   });
   return found;
+}
+
+const keptAlive: unknown[] = [];
+
+/**
+ * A forced collection with no builder or op alive discards the code that V8 has optimized for them.
+ * A running compiler always has some.
+ */
+export function keepCodeOptimized(): void {
+  const [sample] = build(new Context(), mix, 6);
+  keptAlive.push(Builder.atEnd(sample.body), build(sample.context, mix, 6));
+  applyPatterns(sample, [
+    pattern(Operation, (_, rewriter) => {
+      keptAlive.push(rewriter);
+      return false;
+    }),
+  ]);
 }
