@@ -6,7 +6,7 @@ import { broadcast, bytesOf } from "./elements.js";
 import type { Host } from "./host.js";
 import { at, isContiguous } from "./kernel.js";
 import { aroundLoops } from "./nest.js";
-import { type Pointer, advance, loadVector, prefetch, prefetchAhead, store } from "./pointer.js";
+import { type Pointer, advance, loadVector, prefetch, store } from "./pointer.js";
 import type { Softmax } from "./read-linalg.js";
 import type { Reduction } from "./reduction.js";
 import { planRows } from "./rows.js";
@@ -14,6 +14,9 @@ import type { Schedule, Target } from "./schedule.js";
 import { type Size, add } from "./sizes.js";
 import { type Chunk, sweep } from "./sweep.js";
 import { type FloatType, VectorMath } from "./vector-math.js";
+
+/** How far ahead the output's lines are asked for. */
+const OUTPUT_LEAD_BYTES = 4096;
 
 export function scheduleSoftmax(softmax: Softmax, target: Target): Schedule | undefined {
   const { loop, type, accesses } = softmax;
@@ -52,7 +55,7 @@ function emitRow(
   const total = reduce({ name: "arith.addf", type, identity: 0 }, (b, chunk) => {
     // The next row most likely follows, and can arrive while this pass computes.
     prefetch(b, advance(b, input, add(b, chunk.start, length)));
-    prefetchAhead(b, advance(b, output, chunk.start), lanes);
+    prefetch(b, advance(b, output, add(b, chunk.start, OUTPUT_LEAD_BYTES / bytesOf(type))));
     const shifted = arith.subf(b, {
       lhs: read(b, input, chunk),
       rhs: broadcast(b, largest, lanes),
