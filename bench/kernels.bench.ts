@@ -8,14 +8,7 @@ import { cube, product, products } from "./kernels/products.js";
 import { Python, whyMissing } from "./kernels/python.js";
 import { rows } from "./kernels/rows.js";
 import { sparse } from "./kernels/sparse.js";
-import {
-  type Comparison,
-  Report,
-  medianRatio,
-  nanoseconds,
-  rounded,
-  sample,
-} from "./support/report.js";
+import { Report, medianRatio, nanoseconds, rounded, sample } from "./support/report.js";
 
 /** In nanoseconds: the warm-up, one sample, and all of one contender's samples. */
 const WARM_UP_TIME = 150e6;
@@ -96,22 +89,19 @@ async function onOneThread(job: Job): Promise<void> {
   const result = run();
   const loops = runLoops(job, inputs, result);
   const missing = job.target.peer === "scipy" ? scipyMissing : numpyMissing;
-  const contenders = [timed(run)];
+  const rivals: Contender[] = [];
   if (python !== undefined && missing === undefined) {
     check(job, result, await python.prepare(job.python, inputs));
-    contenders.push((repeats) => python.measure(repeats, 1));
+    rivals.push((repeats) => python.measure(repeats, 1));
   }
-  const [ours, theirs] = await race(contenders);
-  const peers: Comparison["peers"] = { [job.target.peer]: missing ?? theirs!, JavaScript: loops };
-  if (job.isBoundByResult) peers["with into"] = (await race([timed(() => run(result))]))[0]!;
-  report.add({
-    job: job.name,
-    unit: "ms",
-    ours: ours!,
-    peers,
-    inTurns: [job.target.peer],
-    target: job.target,
-  });
+  const { target } = job;
+  const compare = async (name: string, call: () => unknown): Promise<void> => {
+    const [ours, theirs] = await race([timed(call), ...rivals]);
+    const peers = { [target.peer]: missing ?? theirs!, JavaScript: loops };
+    report.add({ job: name, unit: "ms", ours: ours!, peers, inTurns: [target.peer], target });
+  };
+  await compare(job.name, run);
+  if (job.isBoundByResult) await compare(`${job.name}, with into`, () => run(result));
 }
 
 /** A second thread is to gain 1.7 times, or as much as it does for OpenBLAS if that is less. */
@@ -167,4 +157,9 @@ const benchmarks = [
 ];
 
 console.log(`${(await python?.describe()) ?? numpyMissing}\n`);
-for (const { job, run } of benchmarks) if (wanted.test(job.name)) await run(job);
+for (const { job, run } of benchmarks) {
+  if (!wanted.test(job.name)) continue;
+  // Or the arrays of one job would be collected in the time of the next.
+  gc!();
+  await run(job);
+}

@@ -19,7 +19,7 @@ export interface Job {
   /** Its name in peer.py. */
   python: string;
   target: { peer: "OpenBLAS" | "numpy" | "scipy"; atMost: number };
-  /** Set where writing a new result is much of the work: it is also timed with a buffer supplied. */
+  /** Set where making a new result is a good part of the work: it is also timed with a buffer supplied. */
   isBoundByResult?: boolean;
   /** Fills `result`, which may be only the start of the whole. */
   loops(inputs: Input[], result: Floats): void;

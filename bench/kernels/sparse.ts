@@ -57,6 +57,7 @@ function csrTimesVector(size: number, meanLength: number, indexBits: 32 | 64): J
     },
     python: "csrTimesVector",
     target: { peer: "scipy", atMost: 1 },
+    isBoundByResult: true,
     loops: multiply,
   };
 }
