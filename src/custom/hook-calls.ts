@@ -4,7 +4,7 @@ import { rejectPromise, wrongArgument } from "../ir/arguments.js";
 import { Attribute, attributeOfId, toAttribute } from "../ir/attribute.js";
 import { ArrayAttribute, DenseArrayAttribute } from "../ir/attributes/index.js";
 import { forestOfId } from "../ir/forest.js";
-import { HANDLE, ID } from "../ir/keys.js";
+import { FOREST, HANDLE, ID } from "../ir/keys.js";
 import { operationAt, referenceTo, toValue } from "../ir/objects.js";
 import type { OperationKind } from "../ir/operation-kind.js";
 import type { Operation } from "../ir/operation.js";
@@ -111,11 +111,11 @@ function runFolder(
 
 function replacementFor(result: Value, given: unknown, label: string): Replacement {
   const { type } = result;
-  const { forest } = result[HANDLE];
+  const { [FOREST]: forest } = result[HANDLE];
   const item = isLiteral(given) ? literalAttribute(given, type, label) : given;
   const replacement =
     item instanceof Attribute ? toAttribute(forest.state, item, label) : toValue(item, label);
-  if (replacement instanceof Value && replacement[HANDLE].forest !== forest) {
+  if (replacement instanceof Value && replacement[HANDLE][FOREST] !== forest) {
     throw new TypeError(`${label} is a value of other IR`);
   }
   // Upstream's folders take it for granted that a constant has the type of its value.

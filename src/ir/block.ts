@@ -5,7 +5,7 @@ import type { Context } from "./context.js";
 import { hasEnded, isLive, link } from "./forest.js";
 import type { Handle } from "./handle.js";
 import { brief } from "./interned.js";
-import { HANDLE, ID, INSPECT } from "./keys.js";
+import { HANDLE, ID, INSPECT, SLOT } from "./keys.js";
 import { type Location, toLocation } from "./location.js";
 import {
   blockAt,
@@ -107,7 +107,7 @@ export class Block {
   splitBefore(op: Operation): Block {
     const first = toOperation(op, "op")[HANDLE];
     const forest = link(live(this).forest, first, "op");
-    return blockAt(forest, native.splitBlock(forest.id, this[HANDLE].slot, first.slot));
+    return blockAt(forest, native.splitBlock(forest.id, this[HANDLE][SLOT], first[SLOT]));
   }
 
   /** Frees the block and all in it. Throws if something outside still uses any of that. */

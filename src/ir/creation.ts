@@ -6,9 +6,9 @@ import type { Block } from "./block.js";
 import { callerLocation } from "./caller-location.js";
 import { MlirError } from "./errors.js";
 import { Forest, link } from "./forest.js";
-import { HANDLE, ID, INDEX, STATE } from "./keys.js";
+import { FOREST, HANDLE, ID, INDEX, RESULT_COUNT, SLOT, STATE } from "./keys.js";
 import type { Location } from "./location.js";
-import { live, wrapOperation } from "./objects.js";
+import { live, liveHandle, wrapOperation } from "./objects.js";
 import { nameIdOf, type OperationKind } from "./operation-kind.js";
 import type { Operation } from "./operation.js";
 import { type Place, placeNumber } from "./place.js";
@@ -44,9 +44,9 @@ function linkAll(
   let forest = start;
   for (let i = 0; i < objects.length; i++) {
     const object = objects[i];
-    if (object === undefined || object[HANDLE].forest === forest) continue;
-    const handle = live(object);
-    forest = forest === undefined ? handle.forest : link(forest, handle, name);
+    if (object === undefined || object[HANDLE][FOREST] === forest) continue;
+    const handle = liveHandle(object);
+    forest = forest === undefined ? handle[FOREST] : link(forest, handle, name);
   }
   return forest;
 }
@@ -70,7 +70,7 @@ function createIn(
   let at = 4;
   words[at++] = operands.length;
   for (const operand of operands) {
-    words[at++] = operand[HANDLE].slot;
+    words[at++] = operand[HANDLE][SLOT];
     words[at++] = operand[INDEX];
   }
   words[at++] = results === undefined ? -1 : results.length;
@@ -81,9 +81,9 @@ function createIn(
     words[at++] = attribute[1][ID];
   }
   words[at++] = regions.length;
-  for (const region of regions) words[at++] = region === undefined ? 0 : region[HANDLE].slot;
+  for (const region of regions) words[at++] = region === undefined ? 0 : region[HANDLE][SLOT];
   words[at++] = successors.length;
-  for (const successor of successors) words[at++] = successor[HANDLE].slot;
+  for (const successor of successors) words[at++] = successor[HANDLE][SLOT];
   words[at] = parts.properties === undefined ? 0 : parts.properties[ID];
   return submitRequest(forest, kind);
 }
@@ -117,7 +117,7 @@ export function submitRequest(forest: Forest, kind: OperationKind): Operation {
   if (slot === 0)
     forest.conclude(false, { error: MlirError, summary: `cannot create '${kind.name}'` });
   const handle = forest.handle(slot);
-  handle.resultCount = word(1);
+  handle[RESULT_COUNT] = word(1);
   return wrapOperation(handle, kind);
 }
 

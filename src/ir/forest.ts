@@ -5,6 +5,7 @@ import { arrayOfLength } from "./arguments.js";
 import type { Sources } from "./diagnostics.js";
 import { InvalidHandleError } from "./errors.js";
 import { Handle } from "./handle.js";
+import { FOREST, SLOT } from "./keys.js";
 import type { ContextState, Failure } from "./state.js";
 
 const { takeEnded } = native;
@@ -93,7 +94,7 @@ export class Forest {
         const slot = word(2 + i);
         const handle = this.handles[slot];
         if (handle === undefined) continue;
-        handle.moveTo(grave, slot);
+        Handle.move(handle, grave, slot);
         this.handles[slot] = undefined;
       }
       if (count < words.length - 2) break;
@@ -125,9 +126,9 @@ export class Forest {
     kept.publish();
     for (const handle of absorbed.handles) {
       if (handle === undefined) continue;
-      handle.moveTo(kept, slots[handle.slot] ?? 0);
-      while (kept.handles.length < handle.slot) kept.handles.push(undefined);
-      kept.handles[handle.slot] = handle;
+      Handle.move(handle, kept, slots[handle[SLOT]] ?? 0);
+      while (kept.handles.length < handle[SLOT]) kept.handles.push(undefined);
+      kept.handles[handle[SLOT]] = handle;
     }
     if (absorbed.sources !== undefined) {
       kept.sources = new Map([...absorbed.sources, ...(kept.sources ?? [])]);
@@ -140,12 +141,12 @@ export function forestOfId(id: number): Forest | undefined {
   return published.get(id)?.deref();
 }
 
-export function isLive({ forest }: Handle): boolean {
+export function isLive({ [FOREST]: forest }: Handle): boolean {
   return forest.ending === undefined && forest.state.refusal === undefined;
 }
 
 /** Why a handle that is not live cannot be used. `what` reads like "the block". */
-export function notLive({ forest }: Handle, what: string): Error {
+export function notLive({ [FOREST]: forest }: Handle, what: string): Error {
   if (forest.ending === undefined && forest.state.refusal) return forest.state.refusal(what);
   return new InvalidHandleError(`${what} is no longer valid: ${forest.ending}`);
 }
@@ -157,9 +158,9 @@ export function hasEnded(handle: Handle): boolean {
 
 /** Merges the forest of `handle`, argument `name`, with `forest`: the two are about to be linked. */
 export function link(forest: Forest, handle: Handle, name: string): Forest {
-  if (handle.forest === forest) return forest;
-  if (handle.forest.state !== forest.state) {
+  if (handle[FOREST] === forest) return forest;
+  if (handle[FOREST].state !== forest.state) {
     throw new TypeError(`${name} belongs to another context`);
   }
-  return forest.merge(handle.forest);
+  return forest.merge(handle[FOREST]);
 }

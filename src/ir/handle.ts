@@ -1,5 +1,5 @@
 import type { Forest } from "./forest.js";
-import { HANDLE, INDEX } from "./keys.js";
+import { FOREST, HANDLE, INDEX, OBJECT, RESULT_COUNT, SLOT } from "./keys.js";
 import type { Value } from "./value.js";
 
 /** Tells two results apart for a test's deep comparison, which cannot see private fields. */
@@ -11,7 +11,7 @@ let lastSerial = 0;
  *
  * The handle of an op is also its first result, which value.ts makes an `OperationResult`: each
  * object that an op keeps alive costs the collector an eighth of the time of making the op. So users
- * hold handles and may freeze them, and what changes is private.
+ * hold handles, and may freeze them or add to them: what changes is private, and no member has a name.
  */
 export class Handle {
   declare readonly [HANDLE]: Handle;
@@ -33,42 +33,43 @@ export class Handle {
     return 0;
   }
 
-  get forest(): Forest {
+  get [FOREST](): Forest {
     return this.#forest;
   }
 
-  get slot(): number {
+  get [SLOT](): number {
     return this.#slot;
   }
 
-  moveTo(forest: Forest, slot: number): void {
-    this.#forest = forest;
-    this.#slot = slot;
+  static move(handle: Handle, forest: Forest, slot: number): void {
+    handle.#forest = forest;
+    handle.#slot = slot;
   }
 
   /** The public object. An op that was only seen as the owner of a value has none yet. */
-  get object(): object | undefined {
+  get [OBJECT](): object | undefined {
     return this.#object;
   }
 
-  set object(object: object | undefined) {
+  set [OBJECT](object: object | undefined) {
     this.#object = object;
   }
 
   /** An op's count of results, which never changes, or -1 until it is known. */
-  get resultCount(): number {
+  get [RESULT_COUNT](): number {
     const results = this.#results;
     return typeof results === "number" ? results : results.count;
   }
 
-  set resultCount(count: number) {
+  set [RESULT_COUNT](count: number) {
     if (typeof this.#results === "number") this.#results = count;
     else this.#results.count = count;
   }
 
   /** An op's results after the first, once asked for. */
-  get laterResults(): (Value | undefined)[] {
-    if (typeof this.#results === "number") this.#results = { count: this.#results, later: [] };
-    return this.#results.later;
+  static laterResults(handle: Handle): (Value | undefined)[] {
+    if (typeof handle.#results === "number")
+      handle.#results = { count: handle.#results, later: [] };
+    return handle.#results.later;
   }
 }

@@ -2,6 +2,11 @@
 
 /** The `Handle` of an op, region, block or value. */
 export const HANDLE: unique symbol = Symbol("handle");
+// The members of a `Handle`, which users hold as an op's first result and may add their own to.
+export const FOREST: unique symbol = Symbol("forest");
+export const SLOT: unique symbol = Symbol("slot");
+export const OBJECT: unique symbol = Symbol("object");
+export const RESULT_COUNT: unique symbol = Symbol("resultCount");
 /** The `ContextState` of a context, type, attribute or location. */
 export const STATE: unique symbol = Symbol("state");
 /** The addon's id for a type, attribute or location. */

@@ -6,7 +6,7 @@ import type { Block } from "./block.js";
 import { type ClassOf, constructorOf } from "./class-registry.js";
 import { type Forest, isLive, notLive } from "./forest.js";
 import { Handle } from "./handle.js";
-import { HANDLE, INDEX, KIND } from "./keys.js";
+import { FOREST, HANDLE, INDEX, KIND, OBJECT, RESULT_COUNT, SLOT } from "./keys.js";
 import { kindOfId, type OperationKind } from "./operation-kind.js";
 import type { Operation } from "./operation.js";
 import type { Region } from "./region.js";
@@ -41,16 +41,16 @@ export function expectHandle(handle: unknown): Handle {
 
 export function wrapOperation(handle: Handle, kind: OperationKind): Operation {
   const op = (kind.instantiate ?? kind.prepare(classes.Operation))(handle);
-  handle.object = op;
+  handle[OBJECT] = op;
   return op;
 }
 
 export function operationOf(handle: Handle, nameId?: number): Operation {
-  if (handle.object !== undefined) return handle.object as Operation;
-  const { forest } = handle;
+  if (handle[OBJECT] !== undefined) return handle[OBJECT] as Operation;
+  const { [FOREST]: forest } = handle;
   if (nameId === undefined) {
     words[0] = forest.id;
-    words[1] = handle.slot;
+    words[1] = handle[SLOT];
     native.operationName();
   }
   return wrapOperation(handle, kindOfId(forest.state, nameId ?? word(0)));
@@ -75,7 +75,7 @@ function wrapperAt<Instance extends object>(
   wrapper: Wrapper<Instance>,
 ): Instance {
   const handle = forest.handle(slot);
-  return (handle.object ??= new wrapper(handle)) as Instance;
+  return (handle[OBJECT] ??= new wrapper(handle)) as Instance;
 }
 
 export function regionAt(forest: Forest, slot: number): Region {
@@ -96,8 +96,8 @@ export function valueOf(handle: Handle, index: number): Value {
 }
 
 function otherValueOf(handle: Handle, index: number): Value {
-  if (index < 0) return (handle.object ??= new classes.BlockArgument(handle, -1)) as Value;
-  return (handle.laterResults[index - 1] ??= new classes.OperationResult(handle, index));
+  if (index < 0) return (handle[OBJECT] ??= new classes.BlockArgument(handle, -1)) as Value;
+  return (Handle.laterResults(handle)[index - 1] ??= new classes.OperationResult(handle, index));
 }
 
 /** From pairs of a slot and an index. */
@@ -114,7 +114,7 @@ export function valuesIn(forest: Forest, ids: Ids): Value[] {
 /** A value as one number: see `Convert<Value>` in native/forest.h. Merging forests changes it. */
 export function referenceTo(value: Value): number {
   const index = value[INDEX];
-  return index < 0 ? -value[HANDLE].slot : value[HANDLE].slot + index * 2 ** 32;
+  return index < 0 ? -value[HANDLE][SLOT] : value[HANDLE][SLOT] + index * 2 ** 32;
 }
 
 export function valueAt(forest: Forest, reference: number): Value {
@@ -129,7 +129,7 @@ function nameOf(object: IrObject): string {
   if (object instanceof classes.Region) return "the region";
   if (object instanceof classes.Block) return "the block";
   if (object[INDEX] < 0) return "the block argument";
-  const owner = object[HANDLE].object;
+  const owner = object[HANDLE][OBJECT];
   return `the result of ${owner instanceof classes.Operation ? nameOf(owner) : "an operation"}`;
 }
 
@@ -137,11 +137,17 @@ function nameOf(object: IrObject): string {
  * The handle of an object that may be used now: the one guarded way to the addon. A caller that sees
  * few classes reads `handle` faster than this can, which sees them all.
  */
-export function live(object: IrObject, handle: Handle | undefined = object[HANDLE]): Handle {
+export function liveHandle(object: IrObject, handle: Handle | undefined = object[HANDLE]): Handle {
   if (handle === undefined) throw new TypeError("the object was not made by mlir-ts");
   if (!isLive(handle)) throw notLive(handle, nameOf(object));
-  handle.forest.state.confinement?.(object);
+  handle[FOREST].state.confinement?.(object);
   return handle;
+}
+
+/** Where the addon finds an object that may be used now. Merging forests changes it. */
+export function live(object: IrObject): { forest: Forest; slot: number } {
+  const handle = liveHandle(object);
+  return { forest: handle[FOREST], slot: handle[SLOT] };
 }
 
 function expectWrapper<Instance extends IrObject>(
@@ -153,7 +159,7 @@ function expectWrapper<Instance extends IrObject>(
   if (!(object instanceof wrapper && object[HANDLE] instanceof Handle)) {
     throw wrongArgument(name, expected, object);
   }
-  live(object);
+  liveHandle(object);
   return object;
 }
 
@@ -171,21 +177,21 @@ export function toBlock(block: unknown, name: string): Block {
 
 /** Leaves the counts of operands, results, regions and successors in the first four words. */
 export function readCounts(handle: Handle): void {
-  words[0] = handle.forest.id;
-  words[1] = handle.slot;
+  words[0] = handle[FOREST].id;
+  words[1] = handle[SLOT];
   native.operationCounts();
 }
 
 export function resultCountOf(handle: Handle): number {
-  if (handle.resultCount < 0) {
+  if (handle[RESULT_COUNT] < 0) {
     readCounts(handle);
-    handle.resultCount = word(1);
+    handle[RESULT_COUNT] = word(1);
   }
-  return handle.resultCount;
+  return handle[RESULT_COUNT];
 }
 
 export function soleResult(op: Operation, name: string): Value {
-  const handle = live(op);
+  const handle = liveHandle(op);
   const count = resultCountOf(handle);
   if (count === 1) return valueOf(handle, 0);
   throw new TypeError(`${name} must be one value, but '${op[KIND].name}' has ${count} results`);
@@ -194,7 +200,7 @@ export function soleResult(op: Operation, name: string): Value {
 /** A live value, from a value or an op with one result. Linking it checks its context. */
 export function toValue(value: unknown, name: string): Value {
   if (value instanceof classes.Value && value[HANDLE] !== undefined) {
-    live(value);
+    liveHandle(value);
     return value;
   }
   const expected = "a Value or an operation with one result";

@@ -3,8 +3,8 @@ import { word, words } from "../native/addon.js";
 import { native } from "../native/ir.js";
 import { link } from "./forest.js";
 import type { Handle } from "./handle.js";
-import { HANDLE } from "./keys.js";
-import { live, readCounts, referenceTo, resultCountOf, valueOf } from "./objects.js";
+import { FOREST, HANDLE, SLOT } from "./keys.js";
+import { live, liveHandle, readCounts, referenceTo, resultCountOf, valueOf } from "./objects.js";
 import type { Operation } from "./operation.js";
 import type { Value } from "./value.js";
 
@@ -12,16 +12,19 @@ import type { Value } from "./value.js";
 const { operandAt: readOperand } = native;
 
 export function operandCount(op: Operation): number {
-  readCounts(live(op));
+  readCounts(liveHandle(op));
   return word(0);
 }
 
 export function resultCount(op: Operation): number {
-  return resultCountOf(live(op));
+  return resultCountOf(liveHandle(op));
 }
 
 /** Undefined if there is no such operand. */
-export function operandAt({ forest, slot }: Handle, index: number): Value | undefined {
+export function operandAt(
+  { [FOREST]: forest, [SLOT]: slot }: Handle,
+  index: number,
+): Value | undefined {
   words[0] = forest.id;
   words[1] = slot;
   words[2] = index;
@@ -43,6 +46,6 @@ export function spliceOperands(
   values: readonly Value[],
 ): void {
   let { forest } = live(op);
-  for (const value of values) forest = link(forest, live(value), "an operand");
-  native.spliceOperands(forest.id, op[HANDLE].slot, start, count, values.map(referenceTo));
+  for (const value of values) forest = link(forest, liveHandle(value), "an operand");
+  native.spliceOperands(forest.id, op[HANDLE][SLOT], start, count, values.map(referenceTo));
 }

@@ -10,13 +10,14 @@ import type { Context } from "./context.js";
 import { hasEnded, isLive, link } from "./forest.js";
 import type { Handle } from "./handle.js";
 import { brief } from "./interned.js";
-import { HANDLE, ID, INSPECT, KIND } from "./keys.js";
+import { FOREST, HANDLE, ID, INSPECT, KIND, SLOT } from "./keys.js";
 import { type Location, locationOfId, toLocation } from "./location.js";
 import {
   blockAt,
   blocksIn,
   expectHandle,
   live,
+  liveHandle,
   optionalOperationAt,
   readCounts,
   referenceTo,
@@ -156,15 +157,15 @@ export class Operation {
   isAncestorOf(op: Operation): boolean {
     const { forest, slot } = live(this);
     const other = toOperation(op, "op")[HANDLE];
-    return other.forest === forest && native.isAncestor(forest.id, slot, other.slot);
+    return other[FOREST] === forest && native.isAncestor(forest.id, slot, other[SLOT]);
   }
 
   /** Throws unless both are in one block. */
   isBeforeInBlock(op: Operation): boolean {
     const { forest, slot } = live(this);
     const other = toOperation(op, "op")[HANDLE];
-    if (other.forest !== forest) throw new RangeError("op is not in the same block");
-    return native.isBeforeInBlock(forest.id, slot, other.slot);
+    if (other[FOREST] !== forest) throw new RangeError("op is not in the same block");
+    return native.isBeforeInBlock(forest.id, slot, other[SLOT]);
   }
 
   /** Throws a `VerificationError` unless the operation and all inside it are valid. */
@@ -233,7 +234,7 @@ export class Operation {
     expectIndex(index, "index", operandCount(this));
     const operand = toValue(value, "value");
     const forest = link(live(this).forest, operand[HANDLE], "value");
-    native.setOperand(forest.id, this[HANDLE].slot, index, referenceTo(operand));
+    native.setOperand(forest.id, this[HANDLE][SLOT], index, referenceTo(operand));
   }
 
   /** Replaces all operands. Segment sizes are left alone: a generated setter updates them too. */
@@ -243,11 +244,11 @@ export class Operation {
   }
 
   setSuccessor(index: number, block: Block): void {
-    readCounts(live(this));
+    readCounts(liveHandle(this));
     expectIndex(index, "index", word(3));
     const successor = toBlock(block, "block")[HANDLE];
     const forest = link(live(this).forest, successor, "block");
-    native.setSuccessor(forest.id, this[HANDLE].slot, index, successor.slot);
+    native.setSuccessor(forest.id, this[HANDLE][SLOT], index, successor[SLOT]);
   }
 
   moveBefore(op: Operation): void {
@@ -316,7 +317,7 @@ export function replacementValues(
       `replacement has ${values.length} values, but '${op.name}' has ${count} results`,
     );
   }
-  for (const value of values) link(live(op).forest, live(value), "replacement");
+  for (const value of values) link(live(op).forest, liveHandle(value), "replacement");
   return values;
 }
 

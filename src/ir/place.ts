@@ -3,8 +3,8 @@ import { native } from "../native/ir.js";
 import type { Block } from "./block.js";
 import { MlirError } from "./errors.js";
 import { link } from "./forest.js";
-import { HANDLE, KIND } from "./keys.js";
-import { live, toOperation } from "./objects.js";
+import { HANDLE, KIND, SLOT } from "./keys.js";
+import { live, liveHandle, toOperation } from "./objects.js";
 import type { Operation } from "./operation.js";
 
 /** The end of a block, or just before an operation. */
@@ -12,7 +12,7 @@ export type Place = Block | Operation;
 
 /** See `Place::at` in native/editing.h. Merging forests changes it. */
 export function placeNumber(place: Place): number {
-  return KIND in place ? -place[HANDLE].slot : place[HANDLE].slot;
+  return KIND in place ? -place[HANDLE][SLOT] : place[HANDLE][SLOT];
 }
 
 export function blockAround(op: Operation): Block {
@@ -26,8 +26,8 @@ export function placeAfter(op: Operation): Place {
 }
 
 export function moveTo(op: Operation, place: Place): void {
-  const forest = link(live(place).forest, live(op), "op");
-  native.moveOperation(forest.id, op[HANDLE].slot, placeNumber(place));
+  const forest = link(live(place).forest, liveHandle(op), "op");
+  native.moveOperation(forest.id, op[HANDLE][SLOT], placeNumber(place));
 }
 
 export function insertDetached(op: Operation, place: Place): void {

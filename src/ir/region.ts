@@ -4,7 +4,7 @@ import type { Block } from "./block.js";
 import type { Context } from "./context.js";
 import { Forest, hasEnded, isLive, link } from "./forest.js";
 import type { Handle } from "./handle.js";
-import { HANDLE, ID, INSPECT } from "./keys.js";
+import { HANDLE, ID, INSPECT, SLOT } from "./keys.js";
 import { type Location, toLocation } from "./location.js";
 import {
   blockAt,
@@ -78,7 +78,7 @@ export class Region {
   takeBlocks(source: Region): void {
     const given = toRegion(source, "source")[HANDLE];
     const forest = link(live(this).forest, given, "source");
-    native.takeBlocks(forest.id, this[HANDLE].slot, given.slot);
+    native.takeBlocks(forest.id, this[HANDLE][SLOT], given[SLOT]);
   }
 
   /** The MLIR text of its blocks. */

@@ -11,6 +11,6 @@ let count = 0;
 export function specialize<Result>(bindings: Record<string, unknown>, body: string): Result {
   // Equal sources would be compiled once, and share what is learnt.
   const source = `"use strict"; // ${count++}\n${body}`;
-  const make = compileFunction(source, Object.keys(bindings), { filename: import.meta.url });
+  const make = compileFunction(source, Object.keys(bindings), { filename: "mlir-ts:specialized" });
   return make(...Object.values(bindings)) as Result;
 }

@@ -5,12 +5,13 @@ import type { Context } from "./context.js";
 import { hasEnded, isLive, link } from "./forest.js";
 import { Handle } from "./handle.js";
 import { brief } from "./interned.js";
-import { HANDLE, ID, INDEX, INSPECT } from "./keys.js";
+import { FOREST, HANDLE, ID, INDEX, INSPECT, SLOT } from "./keys.js";
 import { type Location, locationOfId } from "./location.js";
 import {
   blockAt,
   expectHandle,
   live,
+  liveHandle,
   operationAt,
   operationOf,
   referenceTo,
@@ -80,7 +81,7 @@ export abstract class Value {
   }
 
   get type(): Type {
-    const { forest, slot } = live(this, this[HANDLE]);
+    const { [FOREST]: forest, [SLOT]: slot } = liveHandle(this, this[HANDLE]);
     words[0] = forest.id;
     words[1] = slot;
     words[2] = this[INDEX];
@@ -134,7 +135,7 @@ export abstract class Value {
 /** A value that an operation defines. */
 export class OperationResult extends Value {
   override get owner(): Operation {
-    return operationOf(live(this));
+    return operationOf(liveHandle(this));
   }
 
   override get index(): number {

@@ -10,7 +10,7 @@ import {
 import type { ClassOf } from "./class-registry.js";
 import { isLive } from "./forest.js";
 import type { Handle } from "./handle.js";
-import { KIND } from "./keys.js";
+import { FOREST, KIND } from "./keys.js";
 import { live, operationOf, operationsIn } from "./objects.js";
 import type { OperationKind } from "./operation-kind.js";
 import type { Operation } from "./operation.js";
@@ -74,7 +74,7 @@ function visitEach(
   for (let i = 0; i < handles.length; i++) {
     const handle = handles[i]!;
     if (!isLive(handle)) {
-      handle.forest.state.usable();
+      handle[FOREST].state.usable();
       continue;
     }
     const op = operationOf(handle, ids[stride * i + 1]);

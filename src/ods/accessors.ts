@@ -3,7 +3,7 @@
 import { isRemovable, removerName } from "../generator/naming.js";
 import type { DenseArrayAttribute } from "../ir/attributes/index.js";
 import { HANDLE } from "../ir/keys.js";
-import { live, toBlock } from "../ir/objects.js";
+import { live, liveHandle, toBlock } from "../ir/objects.js";
 import { operandAt, resultAt } from "../ir/operands.js";
 import { Operation } from "../ir/operation.js";
 import { specialize } from "../ir/specialize.js";
@@ -42,9 +42,9 @@ function valueGetter(slot: Slot, position: number): Getter {
     throw malformed(op, `it has no ${slot.name}`);
   };
   return specialize(
-    { HANDLE, live, missing, position, read },
+    { HANDLE, liveHandle, missing, position, read },
     `return function get() {
-       return read(live(this, this[HANDLE]), position) ?? missing(this);
+       return read(liveHandle(this, this[HANDLE]), position) ?? missing(this);
      };`,
   );
 }

@@ -3,7 +3,7 @@
 import { Attribute } from "../ir/attribute.js";
 import { beginRequest, submitRequest } from "../ir/creation.js";
 import { type Forest, isLive } from "../ir/forest.js";
-import { HANDLE, ID, INDEX, STATE } from "../ir/keys.js";
+import { FOREST, HANDLE, ID, INDEX, RESULT_COUNT, SLOT, STATE } from "../ir/keys.js";
 import { type Location, toLocation } from "../ir/location.js";
 import type { OperationKind } from "../ir/operation-kind.js";
 import { Operation } from "../ir/operation.js";
@@ -19,20 +19,23 @@ export type Shortcut = (place: Place, fallback: Location, fields: object) => Ope
 
 function forestToBuildIn(place: Place, fallback: Location): Forest | undefined {
   const handle = place[HANDLE];
-  const { state } = handle.forest;
+  const { state } = handle[FOREST];
   const isPlain = state.confinement === undefined && !state.callerLocations;
-  return isPlain && isLive(handle) && fallback[STATE] === state ? handle.forest : undefined;
+  return isPlain && isLive(handle) && fallback[STATE] === state ? handle[FOREST] : undefined;
 }
 
 const helpers = {
   Attribute,
   beginRequest,
   forestToBuildIn,
+  FOREST,
   HANDLE,
   ID,
   INDEX,
   none: [],
   Operation,
+  RESULT_COUNT,
+  SLOT,
   submitRequest,
   toLocation,
   toType,
@@ -64,12 +67,12 @@ function isAbsent(slot: Pick<Slot, "index">): string {
 /** Whether `given` is a value of the forest, or an op there that is known to have one result. */
 function isValue(given: string): string {
   return `((${given} instanceof Value ||
-      (${given} instanceof Operation && ${given}[HANDLE]?.resultCount === 1)) &&
-    ${given}[HANDLE]?.forest === forest)`;
+      (${given} instanceof Operation && ${given}[HANDLE]?.[RESULT_COUNT] === 1)) &&
+    ${given}[HANDLE]?.[FOREST] === forest)`;
 }
 
 function writeValue(given: string): string {
-  return `words[at++] = ${given}[HANDLE].slot; words[at++] = ${given}[INDEX] ?? 0;`;
+  return `words[at++] = ${given}[HANDLE][SLOT]; words[at++] = ${given}[INDEX] ?? 0;`;
 }
 
 /** What must hold of the fields for the shortcut to be taken. */

@@ -1,5 +1,5 @@
 import { expectBoolean, expectOptions, mapArray, wrongArgument } from "../ir/arguments.js";
-import { HANDLE, ID } from "../ir/keys.js";
+import { FOREST, HANDLE, ID } from "../ir/keys.js";
 import { valueAt } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
 import { typeOfId } from "../ir/type.js";
@@ -47,7 +47,7 @@ function convert(
   { converter: given, full = false, structural = false }: ConversionOptions,
 ): void {
   using transcript = new Transcript(root);
-  const { forest } = root[HANDLE];
+  const { [FOREST]: forest } = root[HANDLE];
   const { state } = forest;
   const converter = given ?? new TypeConverter();
   let last: AnyPattern | undefined;
@@ -112,7 +112,7 @@ export function applyConversion(
     structural: expectBoolean(structural, "structural"),
   };
   const all = mapArray(patterns, "patterns", toPattern);
-  const isLegal = legalityIn(toRoot(root, "root")[HANDLE].forest.state, options);
+  const isLegal = legalityIn(toRoot(root, "root")[HANDLE][FOREST].state, options);
   requireIsolated(root, "a conversion");
   endDetachedUsers(root);
   restoringOnFailure(root, () => endingContents(root, () => convert(root, all, isLegal, settings)));

@@ -6,7 +6,7 @@ import {
   mapArray,
   wrongArgument,
 } from "../ir/arguments.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { Operation } from "../ir/operation.js";
 import { type DriverSettings, native } from "../native/transform.js";
 import { canonicalizationsOf } from "./canonicalization.js";
@@ -108,7 +108,7 @@ function drive(
   requireConvergence: boolean,
 ): boolean {
   using transcript = new Transcript(root);
-  const { forest } = root[HANDLE];
+  const { [FOREST]: forest } = root[HANDLE];
   let last: Pattern | undefined;
   const onMatch = (index: number, slot: number, name: number): boolean => {
     const op = arrivingOperation(forest, slot, name);
@@ -144,7 +144,7 @@ export function applyPatterns(
   const { requireConvergence = true } = expectOptions(options, "options", optionNames);
   expectBoolean(requireConvergence, "requireConvergence");
   const all = mapArray(patterns, "patterns", toPatternLike);
-  const { state } = toRoot(root, "root")[HANDLE].forest;
+  const { state } = toRoot(root, "root")[HANDLE][FOREST];
   const canonicalization = all.find((each) => each instanceof CanonicalizationPatterns);
   const settings = settingsFor(root, options, canonicalization);
   const own = all.filter((each) => each instanceof Pattern);

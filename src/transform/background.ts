@@ -1,7 +1,7 @@
 // Runs a pipeline without blocking the JavaScript thread.
 import { setImmediate } from "node:timers/promises";
 import { MlirError } from "../ir/errors.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { Operation } from "../ir/operation.js";
 import type { ContextState } from "../ir/state.js";
 import { type Culprit, native } from "../native/transform.js";
@@ -40,7 +40,7 @@ function withContextLent<Result>(state: ContextState, work: () => Result): Resul
 
 /** Runs upstream's passes on a thread of their own. */
 export function threadWorker(root: Operation, verifyEach: boolean, signal?: AbortSignal): Worker {
-  const { state } = root[HANDLE].forest;
+  const { state } = root[HANDLE][FOREST];
   const cancel = (): void => native.cancelBackground(state.id, false);
   return (steps) => {
     endContents(root);

@@ -1,7 +1,7 @@
 // Under `runAsync`, a pass in TypeScript may use only the operation that it runs on, and new IR.
 import { Block } from "../ir/block.js";
 import { MlirError } from "../ir/errors.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { IrObject } from "../ir/objects.js";
 import { Operation } from "../ir/operation.js";
 import { Region } from "../ir/region.js";
@@ -19,7 +19,7 @@ function holderOf(object: IrObject | undefined): Operation | undefined {
 }
 
 export function confinerFor(root: Operation): Confiner {
-  const { state } = root[HANDLE].forest;
+  const { state } = root[HANDLE][FOREST];
   const older = new Set(native.forestsOf(state.id));
   const top = topOf(root);
 
@@ -27,8 +27,8 @@ export function confinerFor(root: Operation): Confiner {
     const { name } = anchor;
     const permitted = new WeakSet<IrObject>();
     const isOutside = (object: IrObject): boolean => {
-      const { forest } = object[HANDLE];
-      if (forest !== anchor[HANDLE].forest) return older.has(forest.id);
+      const { [FOREST]: forest } = object[HANDLE];
+      if (forest !== anchor[HANDLE][FOREST]) return older.has(forest.id);
       const holder = anchor === top ? undefined : holderOf(object);
       return holder !== undefined && top.isAncestorOf(holder) && !anchor.isAncestorOf(holder);
     };

@@ -1,8 +1,8 @@
 import { mapArray } from "../ir/arguments.js";
 import type { ClassOf } from "../ir/class-registry.js";
 import { link } from "../ir/forest.js";
-import { HANDLE } from "../ir/keys.js";
-import { live, toOperation, toRegion, toValue } from "../ir/objects.js";
+import { FOREST, HANDLE, SLOT } from "../ir/keys.js";
+import { live, liveHandle, toOperation, toRegion, toValue } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
 import type { Region } from "../ir/region.js";
 import type { Value, ValueLike } from "../ir/value.js";
@@ -47,13 +47,13 @@ export class ConversionRewriter extends Rewriter {
         `replacements has ${groups.length} lists, but '${op.name}' has ${length} results`,
       );
     }
-    for (const value of groups.flat()) link(live(op).forest, live(value), "replacements");
+    for (const value of groups.flat()) link(live(op).forest, liveHandle(value), "replacements");
     this.replaceByGroups(op, groups);
   }
 
   /** Converts the types of the arguments of each block. A block that changes is a new block. */
   convertRegionTypes(region: Region): void {
-    const { forest, slot } = toRegion(region, "region")[HANDLE];
+    const { [FOREST]: forest, [SLOT]: slot } = toRegion(region, "region")[HANDLE];
     try {
       native.convertRegionTypes(forest.id, slot);
     } finally {

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { readReports } from "../ir/diagnostics.js";
 import { PassError } from "../ir/errors.js";
-import { HANDLE, ID } from "../ir/keys.js";
+import { FOREST, HANDLE, ID } from "../ir/keys.js";
 import { locationOfId } from "../ir/location.js";
 import { Module } from "../ir/module.js";
 import type { Operation } from "../ir/operation.js";
@@ -88,7 +88,7 @@ function crash(
 }
 
 function receive(root: Operation, reply: Reply): Culprit {
-  const { state, sources } = root[HANDLE].forest;
+  const { state, sources } = root[HANDLE][FOREST];
   const local = ([severity, location, message, notes]: RemoteReport): Report => [
     severity,
     state.context.attribute(location)[ID],

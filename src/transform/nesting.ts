@@ -1,6 +1,6 @@
 // Where each pass runs.
 import { PassError } from "../ir/errors.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { Operation } from "../ir/operation.js";
 import type { ContextState } from "../ir/state.js";
 import { native } from "../native/transform.js";
@@ -87,5 +87,5 @@ export function operationsAt(root: Operation, path: readonly string[]): Operatio
 
 /** Whether a pass under the anchor `any` applies to `op`. */
 export function runsOn(step: PassStep, op: Operation): boolean {
-  return missingAnchor(op[HANDLE].forest.state, step, op.name) === undefined;
+  return missingAnchor(op[HANDLE][FOREST].state, step, op.name) === undefined;
 }

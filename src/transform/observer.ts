@@ -7,7 +7,7 @@ import {
   mapArray,
   rejectPromise,
 } from "../ir/arguments.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { Operation } from "../ir/operation.js";
 import type { PrintOptions } from "../ir/printing.js";
 import { native } from "../native/transform.js";
@@ -138,7 +138,7 @@ export class Observer {
 
   #write(step: PassStep, moment: Snapshot["moment"], texts: readonly string[]): void {
     const { write = writeToStderr } = this.#printing;
-    const { state } = this.#root[HANDLE].forest;
+    const { state } = this.#root[HANDLE][FOREST];
     const pass = nameOf(step);
     const title = step.kind === "defined" ? pass : native.passTitle(state.id, nativeStep(step));
     const subject = `${moment === "before" ? "Before" : "After"} ${title}${moment === "failed" ? " Failed" : ""}`;

@@ -3,13 +3,14 @@ import { Block } from "../ir/block.js";
 import { Builder } from "../ir/builder.js";
 import { MlirError } from "../ir/errors.js";
 import { link } from "../ir/forest.js";
-import { FALLBACK, HANDLE, INDEX, PLACE, STATE } from "../ir/keys.js";
+import { FALLBACK, FOREST, HANDLE, INDEX, PLACE, SLOT, STATE } from "../ir/keys.js";
 import { Location, locationOfId } from "../ir/location.js";
 import type { ContextState } from "../ir/state.js";
 import { constructorOf } from "../ir/class-registry.js";
 import {
   blockAt,
   live,
+  liveHandle,
   operationAt,
   referenceTo,
   toBlock,
@@ -66,11 +67,11 @@ export class Rewriter extends Builder {
 
   /** Gives the users of `op` the replacement's values, and erases `op`. A detached one is inserted. */
   replace(op: Operation, replacement: Operation | Value | readonly ValueLike[]): void {
-    const { forest, slot } = toOperation(op, "op")[HANDLE];
-    if (replacement instanceof Operation && replacement[HANDLE]?.forest === forest) {
+    const { [FOREST]: forest, [SLOT]: slot } = toOperation(op, "op")[HANDLE];
+    if (replacement instanceof Operation && replacement[HANDLE]?.[FOREST] === forest) {
       words[0] = forest.id;
       words[1] = slot;
-      words[2] = replacement[HANDLE].slot;
+      words[2] = replacement[HANDLE][SLOT];
       native.replaceByOperation();
       if (word(0) !== 0) return this.#noteReplaced(op);
     }
@@ -137,7 +138,7 @@ export class Rewriter extends Builder {
     for (const group of groups) {
       words[at++] = group.length;
       for (const value of group) {
-        words[at++] = value[HANDLE].slot;
+        words[at++] = value[HANDLE][SLOT];
         words[at++] = value[INDEX];
       }
     }
@@ -147,7 +148,7 @@ export class Rewriter extends Builder {
 
   /** The addon has left the place that followed `op` in the first word. */
   #noteReplaced(op: Operation): void {
-    const { forest } = op[HANDLE];
+    const { [FOREST]: forest } = op[HANDLE];
     const next = word(0);
     forest.sweep("it was replaced");
     if (this[PLACE] === op)
@@ -182,7 +183,7 @@ export class Rewriter extends Builder {
       throw new MlirError("cannot inline a block that is still branched to");
     }
     for (const [index, value] of values.entries()) {
-      const forest = link(live(source).forest, live(value), "argumentValues");
+      const forest = link(live(source).forest, liveHandle(value), "argumentValues");
       native.replaceUses(forest.id, referenceTo(parameters[index] ?? value), referenceTo(value));
     }
     for (const op of operations) moveTo(op, place);

@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../ir/diagnostics.js";
 import { MlirError, PassError } from "../ir/errors.js";
 import { hasEnded } from "../ir/forest.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE, SLOT } from "../ir/keys.js";
 import { live, toOperation } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
 import { type ContextState, errorWith } from "../ir/state.js";
@@ -14,7 +14,7 @@ export const transformed = "a pass or rewrite has run over it";
 /** Checks that `op`, the argument `name`, may be transformed now, and verifies it. */
 export function toRoot(op: unknown, name: string, state?: ContextState): Operation {
   const root = toOperation(op, name);
-  const { forest, slot } = root[HANDLE];
+  const { [FOREST]: forest, [SLOT]: slot } = root[HANDLE];
   if (state !== undefined && forest.state !== state) {
     throw new TypeError(`${name} belongs to another context`);
   }
@@ -133,13 +133,13 @@ export class Transcript implements Disposable {
   constructor(root: Operation, script?: Operation) {
     this.#root = root;
     this.#script = script;
-    root[HANDLE].forest.state.handlers.add(this.#record);
+    root[HANDLE][FOREST].state.handlers.add(this.#record);
   }
 
   /** Passes on to the context's handlers what has been reported. */
   flush(): void {
-    const { state, sources } = this.#root[HANDLE].forest;
-    const scriptSources = this.#script?.[HANDLE].forest.sources;
+    const { state, sources } = this.#root[HANDLE][FOREST];
+    const scriptSources = this.#script?.[HANDLE][FOREST].sources;
     state.takeDiagnostics(
       scriptSources ? new Map([...scriptSources, ...(sources ?? [])]) : sources,
     );
@@ -152,6 +152,6 @@ export class Transcript implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#root[HANDLE].forest.state.handlers.delete(this.#record);
+    this.#root[HANDLE][FOREST].state.handlers.delete(this.#record);
   }
 }

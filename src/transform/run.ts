@@ -1,6 +1,6 @@
 // The two ways to run a pipeline.
 import { expectBoolean, expectOptions, wrongArgument } from "../ir/arguments.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { Operation } from "../ir/operation.js";
 import { type Culprit, native } from "../native/transform.js";
 import { executeInBackground, threadWorker } from "./background.js";
@@ -45,7 +45,7 @@ function prepare(
   const observer = isWatched
     ? new Observer(root, passesIn(steps).map(nameOf), measure, printIr)
     : undefined;
-  const { state } = root[HANDLE].forest;
+  const { state } = root[HANDLE][FOREST];
   return { stages: stagesOf(withUsersCanonicalizations(state, steps), isWatched), observer };
 }
 
@@ -91,7 +91,7 @@ export async function runInBackground(
   try {
     const execution = execute(root, stages, observer, confinerFor(root));
     await executeInBackground(
-      root[HANDLE].forest.state,
+      root[HANDLE][FOREST].state,
       execution,
       worker(root, verifyEach, signal),
       signal,

@@ -1,5 +1,5 @@
 import { expectOptions, expectString } from "../ir/arguments.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { Module } from "../ir/module.js";
 import type { Operation } from "../ir/operation.js";
 import { native } from "../native/transform.js";
@@ -27,7 +27,7 @@ export function applyTransformScript(
     throw new RangeError("root must be a top-level operation: a script can erase those around it");
   }
   requireIsolated(root, "a transform script");
-  const { forest } = root[HANDLE];
+  const { [FOREST]: forest } = root[HANDLE];
   using source = new ModuleSource(forest.state, script, "script");
   using transcript = new Transcript(root, source.module);
   endContents(root);

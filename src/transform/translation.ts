@@ -3,7 +3,7 @@ import { expectBoolean, expectOptions, expectString, wrongArgument } from "../ir
 import type { Context } from "../ir/context.js";
 import { MlirError, ParseError } from "../ir/errors.js";
 import { Forest } from "../ir/forest.js";
-import { HANDLE } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import type { Module, ParseOptions } from "../ir/module.js";
 import { operationAt, toOperation } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
@@ -26,7 +26,7 @@ function translate(
   requireValid(module);
   const text = emit(...foreign(module));
   const summary = `cannot translate to ${language}`;
-  module[HANDLE].forest.conclude(text !== undefined, { error: MlirError, summary });
+  module[HANDLE][FOREST].conclude(text !== undefined, { error: MlirError, summary });
   return text ?? "";
 }
 

@@ -14,6 +14,16 @@ test("a result shows nothing of the handle that it is", () => {
   }
 });
 
+test("a program may put properties of its own on a result", () => {
+  const { add, multiply } = arithmetic();
+  const own = { slot: 3, object: "x", forest: null, resultCount: 9 };
+  const sum = Object.assign(add.asValue(), own);
+  expect(Object.entries(sum)).toEqual(Object.entries(own));
+  expect(Object.getOwnPropertyNames(Object.getPrototypeOf(sum))).toEqual([]);
+  expect(sum.owner).toBe(add);
+  expect(multiply.operands[0]).toBe(sum);
+});
+
 test("a frozen result follows its operation into other IR, and ends with it", () => {
   const { context, add, multiply, ret } = arithmetic();
   const product = Object.freeze(multiply.asValue());
