@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { setImmediate } from "node:timers/promises";
 import {
   applyPatterns,
   Builder,
@@ -18,7 +17,7 @@ import {
   VerificationError,
 } from "mlir-ts";
 import * as arith from "mlir-ts/dialects/arith";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { find, testContext, thrownBy } from "../support/ir.js";
 import { after, contextWith, generate } from "./support.js";
 
@@ -316,7 +315,9 @@ test("a dropped context is collected, even if its hooks refer to it", async () =
     Module.parse(context, sum("%x"));
     return new WeakRef(context);
   })();
-  await setImmediate();
-  gc!();
-  expect(reference.deref()).toBeUndefined();
+  // V8 holds on to a function for as long as it is optimizing it on another thread.
+  await vi.waitFor(() => {
+    gc!();
+    expect(reference.deref() === undefined).toBe(true);
+  }, 10_000);
 });
