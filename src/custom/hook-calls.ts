@@ -111,7 +111,7 @@ function runFolder(
 
 function replacementFor(result: Value, given: unknown, label: string): Replacement {
   const { type } = result;
-  const { [FOREST]: forest } = result[HANDLE];
+  const forest = result[HANDLE][FOREST];
   const item = isLiteral(given) ? literalAttribute(given, type, label) : given;
   const replacement =
     item instanceof Attribute ? toAttribute(forest.state, item, label) : toValue(item, label);

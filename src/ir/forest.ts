@@ -141,12 +141,14 @@ export function forestOfId(id: number): Forest | undefined {
   return published.get(id)?.deref();
 }
 
-export function isLive({ [FOREST]: forest }: Handle): boolean {
+export function isLive(handle: Handle): boolean {
+  const forest = handle[FOREST];
   return forest.ending === undefined && forest.state.refusal === undefined;
 }
 
 /** Why a handle that is not live cannot be used. `what` reads like "the block". */
-export function notLive({ [FOREST]: forest }: Handle, what: string): Error {
+export function notLive(handle: Handle, what: string): Error {
+  const forest = handle[FOREST];
   if (forest.ending === undefined && forest.state.refusal) return forest.state.refusal(what);
   return new InvalidHandleError(`${what} is no longer valid: ${forest.ending}`);
 }

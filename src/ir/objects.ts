@@ -47,7 +47,7 @@ export function wrapOperation(handle: Handle, kind: OperationKind): Operation {
 
 export function operationOf(handle: Handle, nameId?: number): Operation {
   if (handle[OBJECT] !== undefined) return handle[OBJECT] as Operation;
-  const { [FOREST]: forest } = handle;
+  const forest = handle[FOREST];
   if (nameId === undefined) {
     words[0] = forest.id;
     words[1] = handle[SLOT];

@@ -21,12 +21,10 @@ export function resultCount(op: Operation): number {
 }
 
 /** Undefined if there is no such operand. */
-export function operandAt(
-  { [FOREST]: forest, [SLOT]: slot }: Handle,
-  index: number,
-): Value | undefined {
+export function operandAt(handle: Handle, index: number): Value | undefined {
+  const forest = handle[FOREST];
   words[0] = forest.id;
-  words[1] = slot;
+  words[1] = handle[SLOT];
   words[2] = index;
   readOperand();
   const owner = word(0);

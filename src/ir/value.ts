@@ -81,9 +81,10 @@ export abstract class Value {
   }
 
   get type(): Type {
-    const { [FOREST]: forest, [SLOT]: slot } = liveHandle(this, this[HANDLE]);
+    const handle = liveHandle(this, this[HANDLE]);
+    const forest = handle[FOREST];
     words[0] = forest.id;
-    words[1] = slot;
+    words[1] = handle[SLOT];
     words[2] = this[INDEX];
     valueType();
     return typeOfId(forest.state, word(0));

@@ -47,7 +47,7 @@ function convert(
   { converter: given, full = false, structural = false }: ConversionOptions,
 ): void {
   using transcript = new Transcript(root);
-  const { [FOREST]: forest } = root[HANDLE];
+  const forest = root[HANDLE][FOREST];
   const { state } = forest;
   const converter = given ?? new TypeConverter();
   let last: AnyPattern | undefined;

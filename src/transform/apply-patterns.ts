@@ -108,7 +108,7 @@ function drive(
   requireConvergence: boolean,
 ): boolean {
   using transcript = new Transcript(root);
-  const { [FOREST]: forest } = root[HANDLE];
+  const forest = root[HANDLE][FOREST];
   let last: Pattern | undefined;
   const onMatch = (index: number, slot: number, name: number): boolean => {
     const op = arrivingOperation(forest, slot, name);

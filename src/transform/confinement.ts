@@ -27,7 +27,7 @@ export function confinerFor(root: Operation): Confiner {
     const { name } = anchor;
     const permitted = new WeakSet<IrObject>();
     const isOutside = (object: IrObject): boolean => {
-      const { [FOREST]: forest } = object[HANDLE];
+      const forest = object[HANDLE][FOREST];
       if (forest !== anchor[HANDLE][FOREST]) return older.has(forest.id);
       const holder = anchor === top ? undefined : holderOf(object);
       return holder !== undefined && top.isAncestorOf(holder) && !anchor.isAncestorOf(holder);

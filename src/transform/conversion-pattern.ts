@@ -1,7 +1,6 @@
 import { mapArray } from "../ir/arguments.js";
 import type { ClassOf } from "../ir/class-registry.js";
 import { link } from "../ir/forest.js";
-import { FOREST, HANDLE, SLOT } from "../ir/keys.js";
 import { live, liveHandle, toOperation, toRegion, toValue } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
 import type { Region } from "../ir/region.js";
@@ -53,7 +52,7 @@ export class ConversionRewriter extends Rewriter {
 
   /** Converts the types of the arguments of each block. A block that changes is a new block. */
   convertRegionTypes(region: Region): void {
-    const { [FOREST]: forest, [SLOT]: slot } = toRegion(region, "region")[HANDLE];
+    const { forest, slot } = live(toRegion(region, "region"));
     try {
       native.convertRegionTypes(forest.id, slot);
     } finally {

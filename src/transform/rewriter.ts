@@ -67,7 +67,7 @@ export class Rewriter extends Builder {
 
   /** Gives the users of `op` the replacement's values, and erases `op`. A detached one is inserted. */
   replace(op: Operation, replacement: Operation | Value | readonly ValueLike[]): void {
-    const { [FOREST]: forest, [SLOT]: slot } = toOperation(op, "op")[HANDLE];
+    const { forest, slot } = live(toOperation(op, "op"));
     if (replacement instanceof Operation && replacement[HANDLE]?.[FOREST] === forest) {
       words[0] = forest.id;
       words[1] = slot;
@@ -148,7 +148,7 @@ export class Rewriter extends Builder {
 
   /** The addon has left the place that followed `op` in the first word. */
   #noteReplaced(op: Operation): void {
-    const { [FOREST]: forest } = op[HANDLE];
+    const forest = op[HANDLE][FOREST];
     const next = word(0);
     forest.sweep("it was replaced");
     if (this[PLACE] === op)

@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../ir/diagnostics.js";
 import { MlirError, PassError } from "../ir/errors.js";
 import { hasEnded } from "../ir/forest.js";
-import { FOREST, HANDLE, SLOT } from "../ir/keys.js";
+import { FOREST, HANDLE } from "../ir/keys.js";
 import { live, toOperation } from "../ir/objects.js";
 import type { Operation } from "../ir/operation.js";
 import { type ContextState, errorWith } from "../ir/state.js";
@@ -14,7 +14,7 @@ export const transformed = "a pass or rewrite has run over it";
 /** Checks that `op`, the argument `name`, may be transformed now, and verifies it. */
 export function toRoot(op: unknown, name: string, state?: ContextState): Operation {
   const root = toOperation(op, name);
-  const { [FOREST]: forest, [SLOT]: slot } = root[HANDLE];
+  const { forest, slot } = live(root);
   if (state !== undefined && forest.state !== state) {
     throw new TypeError(`${name} belongs to another context`);
   }

@@ -27,7 +27,7 @@ export function applyTransformScript(
     throw new RangeError("root must be a top-level operation: a script can erase those around it");
   }
   requireIsolated(root, "a transform script");
-  const { [FOREST]: forest } = root[HANDLE];
+  const forest = root[HANDLE][FOREST];
   using source = new ModuleSource(forest.state, script, "script");
   using transcript = new Transcript(root, source.module);
   endContents(root);
