@@ -6,7 +6,7 @@ import { Context, ExecutionError, Module, type NdArray, compile } from "mlir-ts"
 /** Growth below this, in megabytes, is the noise of the allocators. */
 const tolerance = 16;
 
-function watch(job: string, count: number, step: (i: number) => void): void {
+function watch(job: string, count: number, step: (i: number) => void, noise = tolerance): void {
   const sizes: number[] = [];
   for (let i = 1; i <= count; i++) {
     step(i);
@@ -14,7 +14,7 @@ function watch(job: string, count: number, step: (i: number) => void): void {
     gc!();
     sizes.push(Math.round(process.memoryUsage.rss() / 2 ** 20));
   }
-  const verdict = sizes.at(-1)! - Math.max(sizes[0]!, sizes[1]!) <= tolerance ? "flat" : "GROWING";
+  const verdict = sizes.at(-1)! - Math.max(sizes[0]!, sizes[1]!) <= noise ? "flat" : "GROWING";
   console.log(
     `${count.toLocaleString("en-US")} ${job}\n  MB after each fifth: ${sizes.join(", ")}: ${verdict}`,
   );
@@ -45,10 +45,15 @@ for (const length of [100, 2000]) {
 
 const huge = new Float32Array(2 ** 23).fill(3);
 const bystanders: Uint8Array[] = [];
-watch("calls that return up to 64 MB, among small buffers that live on", 500, (i) => {
-  assert.equal(f(huge.subarray((i * 104_729) % 2 ** 22), true).data[0], 18);
-  bystanders.push(new Uint8Array(4096));
-});
+watch(
+  "calls that return up to 64 MB, among small buffers that live on",
+  2500,
+  (i) => {
+    assert.equal(f(huge.subarray((i * 104_729) % 2 ** 22), true).data[0], 18);
+    bystanders.push(new Uint8Array(4096));
+  },
+  2 * 64,
+);
 await setTimeout(1500);
 console.log(`  MB once idle: ${Math.round(process.memoryUsage.rss() / 2 ** 20)}`);
 

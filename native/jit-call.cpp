@@ -240,7 +240,7 @@ static void setHeapLimits(int largest, int spare) {
 }
 EXPORT(setHeapLimits);
 
-static void releaseFreePages(size_t spare) { malloc_trim(spare); }
+static void releaseFreePages() { malloc_trim(0); }
 EXPORT(releaseFreePages);
 
 /// An exception of a callback stays pending, and so comes out of this call.

@@ -30,7 +30,7 @@ interface JitExports {
   runtimeHooks(): [name: string, address: number][];
   runEntry(entry: number, frame: number, onImport: ImportHandler, onResult: ResultHandler): void;
   setHeapLimits(largest: number, spare: number): void;
-  releaseFreePages(spare: number): void;
+  releaseFreePages(): void;
   runPlainEntry(this: void): void;
   runEntryOnThread(
     code: LoadedCode,

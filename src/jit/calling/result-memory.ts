@@ -12,20 +12,25 @@ const LARGEST = 256 * MB;
 const USUAL_LIMITS = [32 * MB, 64 * MB] as const;
 /** The collector is up to this many large results behind. */
 const RESULTS_IN_FLIGHT = 4;
+/** Results of varying sizes leave holes in the heap, so a loop that never idles gives back too. */
+const RESULTS_BETWEEN_RELEASES = 50;
 const IDLE_MILLISECONDS = 1000;
 
 let largestKept = 0;
+let bytesSinceRelease = 0;
 let idleTimer: NodeJS.Timeout | undefined;
 
 function giveBack(): void {
-  largestKept = 0;
+  largestKept = bytesSinceRelease = 0;
   native.setHeapLimits(...USUAL_LIMITS);
-  native.releaseFreePages(0);
+  native.releaseFreePages();
 }
 
 /** Memory for a result, with whatever was in it before. */
 export function allocateResult(size: number): ArrayBuffer {
   if (size >= SMALLEST && size <= LARGEST) {
+    if (bytesSinceRelease > RESULTS_BETWEEN_RELEASES * largestKept) giveBack();
+    bytesSinceRelease += size;
     if (size > largestKept) {
       largestKept = Math.max(size, USUAL_LIMITS[0]);
       native.setHeapLimits(largestKept + MB, RESULTS_IN_FLIGHT * (largestKept + MB));
