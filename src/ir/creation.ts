@@ -99,8 +99,7 @@ export function beginRequest(
   locationId: number,
   room: number,
 ): Int32Array {
-  const { state } = forest;
-  const nameId = state.nameIds[kind.index] ?? nameIdOf(state, kind);
+  const nameId = nameIdOf(forest.state, kind);
   const words = reserveWords(10 + room);
   words[0] = forest.id;
   words[1] = place === undefined ? 0 : placeNumber(place);

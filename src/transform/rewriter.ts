@@ -67,10 +67,11 @@ export class Rewriter extends Builder {
 
   /** Gives the users of `op` the replacement's values, and erases `op`. A detached one is inserted. */
   replace(op: Operation, replacement: Operation | Value | readonly ValueLike[]): void {
-    const { forest, slot } = live(toOperation(op, "op"));
+    const handle = toOperation(op, "op")[HANDLE];
+    const forest = handle[FOREST];
     if (replacement instanceof Operation && replacement[HANDLE]?.[FOREST] === forest) {
       words[0] = forest.id;
-      words[1] = slot;
+      words[1] = handle[SLOT];
       words[2] = replacement[HANDLE][SLOT];
       native.replaceByOperation();
       if (word(0) !== 0) return this.#noteReplaced(op);
