@@ -135,6 +135,35 @@ test.each([
   expect(() => f(new Int8Array(8), ...bad)).toThrow(/^test.mlir:2:6: /);
 });
 
+test("a subview is accepted when each of its elements is in the source", () => {
+  const type = "memref<?xi8, strided<[?], offset: ?>>";
+  const f = functionOf(
+    `func.func @f(%a: memref<?xi8>, %offset: index, %size: index, %stride: index) -> index {
+      %r = memref.subview %a[%offset][%size][%stride] : memref<?xi8> to ${type}
+      %n = memref.extract_aligned_pointer_as_index %r : ${type} -> index
+      return %n : index
+    }`,
+    { checked: true },
+  );
+  const values = [-2, -1, 0, 1, 2, 3, 4, 5];
+  const views = values.flatMap((offset) =>
+    [0, 1, 2, 3].flatMap((size) => values.map((stride) => [offset, size, stride] as const)),
+  );
+  for (const length of [0, 1, 4])
+    for (const [offset, size, stride] of views) {
+      const places = Array.from({ length: size }, (_, i) => offset + i * stride);
+      const fits =
+        size === 0
+          ? offset >= 0 && offset < length + Math.max(stride, 1)
+          : places.every((place) => place >= 0 && place < length);
+      const call = expect(() => f(new Int8Array(length), offset, size, stride));
+      if (fits) call.not.toThrow();
+      else call.toThrow(/^test.mlir:2:12: .*out-of-bounds/);
+    }
+  // The last element's position wraps around to 0.
+  expect(() => f(new Int8Array(4), 0, 2 ** 32 + 1, 2 ** 32)).toThrow("runs out-of-bounds");
+});
+
 test("a reshape must keep the number of elements", () => {
   const f = checked(
     "%a: tensor<?xf32>, %shape: tensor<2xi32>",

@@ -123,6 +123,25 @@ upstreamStill("unchecked-ops", {
   symptom: { prints: /^(?![^]*cf\.assert)[^]*arith\.divsi/ },
 });
 
+upstreamStill("empty-strided-view", {
+  input: `func.func @f(%m: memref<0xindex>, %offset: index, %size: index) {
+    %column = memref.subview %m[%offset][%size][2] : memref<0xindex> to memref<?xindex, strided<[2], offset: ?>>
+    return
+  }
+  func.func @main() {
+    %empty = memref.alloca() : memref<0xindex>
+    %zero = arith.constant 0 : index
+    %one = arith.constant 1 : index
+    scf.execute_region {
+      func.call @f(%empty, %one, %zero) : (memref<0xindex>, index, index) -> ()
+      scf.yield
+    }
+    return
+  }`,
+  commands: [opt("--generate-runtime-verification"), ...lowerAndRun],
+  symptom: "crashes",
+});
+
 upstreamStill("check-wording", {
   input: `func.func @f(%m: memref<?xi32>, %i: index) -> i32 {
     %r = memref.load %m[%i] : memref<?xi32>

@@ -11,6 +11,10 @@ import type { Condition } from "../emit/sizes.js";
 
 /** Makes the call fail, blaming `op`, unless `condition` is true in every lane. */
 export function assert(b: Builder, op: Operation, condition: Condition, fault: string): void {
+  assertWithMessage(b, condition, `${fault} in '${op.name}'`);
+}
+
+export function assertWithMessage(b: Builder, condition: Condition, message: string): void {
   if (condition === true) return;
   let holds = typeof condition === "boolean" ? arith.literal(b, condition, "i1") : condition;
   if (holds.type instanceof VectorType) {
@@ -18,7 +22,7 @@ export function assert(b: Builder, op: Operation, condition: Condition, fault: s
     const flat = vector.shapeCast(b, { source: holds, result });
     holds = vector.reduction(b, { kind: "and", vector: flat, dest: "i1" }).dest;
   }
-  const msg = StringAttribute.get(b.context, `${fault} in '${op.name}'`);
+  const msg = StringAttribute.get(b.context, message);
   b.create("cf.assert", { operands: [holds], attributes: { msg } });
 }
 

@@ -1,4 +1,5 @@
 // What `checked` adds: upstream's checks of memref and linalg ops, and ours of what those leave out.
+import * as memref from "#generated/dialects/memref";
 import * as vector from "#generated/dialects/vector";
 import { live } from "../../ir/handles/objects.js";
 import { Builder, type Operation, StringAttribute } from "../../ir/index.js";
@@ -9,6 +10,7 @@ import { placeOf } from "../marks.js";
 import { allocationFits } from "./allocations.js";
 import { assert } from "./assertions.js";
 import { checkDivision } from "./divisions.js";
+import { checkSubview } from "./subviews.js";
 import { vectorBounds } from "./vector-accesses.js";
 import { viewFits } from "./views.js";
 
@@ -24,6 +26,7 @@ export function insertChecks(lowering: Lowering): void {
     assert(b, op, op.name !== "ub.unreachable", "a path that must not be taken ends");
     assert(b, op, allocationFits(b, op), "out of memory, or a negative size");
     assert(b, op, viewFits(b, op), "sizes that do not fit the source");
+    if (op instanceof memref.SubViewOperation) checkSubview(b, op);
     for (const holds of vectorBounds(b, op)) assert(b, op, holds, "out-of-bounds access");
   }
   const { forest, slot } = live(lowering.module);

@@ -162,6 +162,18 @@ describe("a huge matrix", () => {
   });
 });
 
+test("with `checked`, a COO tensor may be empty", () => {
+  const type = matrix("?x?xf64", coo);
+  const f = functionOf(
+    `func.func @f(%a: ${type}) -> tensor<?x?xf64> {
+      %r = sparse_tensor.convert %a : ${type} to tensor<?x?xf64>
+      return %r : tensor<?x?xf64>
+    }`,
+    { checked: true, optimize: false },
+  );
+  expect(rowsOf(f(sparse([[0, 0]])))).toEqual([[0, 0]]);
+});
+
 test("with `checked`, operands of different sizes are an error", () => {
   const text = `${aliases(csr, "?x?xf64")}
     func.func @f(%a: !m, %b: !m) -> !m {
