@@ -41,6 +41,10 @@ export const resultRules: ReadonlyMap<string, readonly ResultRule[]> = new Map<
   ["vector.reduction", [{ from: "element", field: "vector" }]],
   ["tosa.while_loop", [{ from: "operands", field: "inputList" }]],
   ["vector.transfer_write", [{ from: "tensors", field: "base" }]],
+]);
+
+/** The same, for ops whose `Fields` type promises the result to programs that read it. */
+export const promisedResultRules: typeof resultRules = new Map<string, ResultRule[]>([
   ["tensor.extract_slice", [{ from: "slice", field: "source", sizes: "staticSizes" }]],
   ["vector.extract_strided_slice", [{ from: "slice", field: "source", sizes: "sizes" }]],
   [

@@ -6,7 +6,7 @@ import { dialectNames } from "../dialects/catalogue.js";
 import { runCommand, temporaryFolder } from "../support/child.js";
 
 const preamble = `
-import { Builder, Module, MemRefType, RankedTensorType, type ArrayAttribute, type FunctionType, type IntegerType, type Type, type Context, type Operation, type Value } from "mlir-ts";
+import { Builder, Module, MemRefType, RankedTensorType, type ArrayAttribute, type Attribute, type FunctionType, type IntegerType, type Type, type Context, type Operation, type Value } from "mlir-ts";
 import * as passes from "mlir-ts/passes";
 ${dialectNames.map((name) => `import * as ${name} from "mlir-ts/dialects/${name}";`).join(" ")}
 declare const context: Context, b: Builder, x: Value, op: Operation, library: shape.FunctionLibraryOperation;
@@ -41,6 +41,11 @@ load.memref.type.shape?.length; fn.functionType.value.inputs?.length; fn.type sa
 load.memref.type === i1; load.memref.type as RankedTensorType; fn.functionType.value as FunctionType;
 llvm.declare(b, "f", [], []).type.params satisfies readonly Type[];
 affine.load(b, { memref: x }); vector.transferRead(b, { base: x, padding: x, vector: "vector<f32>" });
+(f: affine.AffineLoadOperation.Fields) => { f.map.toString(); affine.load(b, f); };
+(f: tensor.ExtractSliceOperation.Fields) => { f.result satisfies Type | string; tensor.extractSlice(b, f); };
+(f: arith.ConstantOperation.Fields) => f.value satisfies ArrayLike<number | bigint | boolean> | string | number | bigint | boolean | Attribute;
+(f: memref.GlobalOperation.Fields) => f.initialValue satisfies string | number | bigint | boolean | Attribute | undefined;
+affine.load(b, { memref: x } satisfies affine.AffineLoadOperation.Inputs);
 llvm.DIBasicTypeAttribute.get(context, { name: "int", tag: "DW_TAG_base_type", encoding: String(x) }).tag satisfies string | undefined;
 { type Tag = NonNullable<Parameters<typeof llvm.DIBasicTypeAttribute.get>[1]>["tag"]; "DW_TAG_member" satisfies Extract<Tag, "DW_TAG_member">; }
 { type Flags = NonNullable<Parameters<typeof llvm.DISubprogramAttribute.get>[1]>["subprogramFlags"]; "Definition" satisfies Extract<Flags, "Definition">; }

@@ -4,6 +4,8 @@ import { attributeStems } from "../../schema/attribute-classes.js";
 import type { Arity } from "../../schema/description.js";
 import type { AttributeModel } from "../model/attributes.js";
 import { isHolder, type FieldModel } from "../model/fields.js";
+import type { OperationModel } from "../model/operations.js";
+import { globals, promisedResultRules } from "../supplements.js";
 import type { Scope } from "./scope.js";
 import { typeClassOf } from "./type-classes.js";
 
@@ -61,6 +63,28 @@ export function isRequired(field: FieldModel, infers: boolean): boolean {
   if (field.arity !== "single" || field.kind === "region") return false;
   if (isHolder(field)) return field.rule === undefined;
   return field.kind !== "result" || !(infers || field.rules !== undefined);
+}
+
+/** What an op's `Fields` type holds for a field, where that is less than its factory takes. */
+export interface Promised {
+  readonly input: string;
+  readonly isRequired: boolean;
+}
+
+/** Programs read `Fields`, so it keeps its released shape when a factory comes to take more. */
+export function promisedOf(
+  field: FieldModel,
+  op: OperationModel,
+  scope: Scope,
+): Promised | undefined {
+  const isSingle = field.arity === "single";
+  const required = { input: inputType(field, scope), isRequired: true };
+  if (!isHolder(field))
+    return field.kind === "result" && promisedResultRules.has(op.name) ? required : undefined;
+  if (field.rule !== undefined) return isSingle ? required : undefined;
+  if (field.typedBy === undefined || field.holds.kind !== "any") return undefined;
+  const type = attributeInput(field.holds, scope);
+  return { input: globals.has(op.name) ? type : `ods.Literal | ${type}`, isRequired: isSingle };
 }
 
 export function attributeOutput(model: AttributeModel, scope: Scope): string {

@@ -3,7 +3,15 @@
 import { isHolder, type FieldModel } from "../model/fields.js";
 import type { OperationModel } from "../model/operations.js";
 import { isRemovable, removerName } from "../../schema/naming.js";
-import { inputType, isRequired, mixedInput, mixedOutput, outputType } from "./field-types.js";
+import {
+  inputType,
+  isRequired,
+  mixedInput,
+  mixedOutput,
+  outputType,
+  type Promised,
+  promisedOf,
+} from "./field-types.js";
 import { partDeclarations } from "./parts.js";
 import type { Scope } from "./scope.js";
 import { block, docComment, exported, literal, localName, stringUnion } from "./source.js";
@@ -15,6 +23,7 @@ export interface Member {
   readonly output: string;
   readonly input: string;
   readonly isRequired: boolean;
+  readonly promised: Promised | undefined;
   readonly isSettable: boolean;
   readonly field: FieldModel;
   /** The fields that it stands for, if it is not one itself. */
@@ -28,6 +37,7 @@ export function membersOf(op: OperationModel, scope: Scope): Member[] {
     output: outputType(field, scope),
     input: inputType(field, scope),
     isRequired: isRequired(field, op.infers === true),
+    promised: promisedOf(field, op, scope),
     isSettable:
       isHolder(field) ||
       field.kind === "operand" ||
@@ -66,7 +76,7 @@ export function operationDeclaration(op: OperationModel, scope: Scope): string {
   const members = membersOf(op, scope);
   const title = titleOf(op);
   const parameter = members.some((member) => member.isRequired) ? "fields" : "fields?";
-  const signature = `(builder: ir.Builder, ${parameter}: ${className}.Fields)`;
+  const signature = `(builder: ir.Builder, ${parameter}: ${className}.${inputsName(members)})`;
   const statics = [
     `operationName: ${literal(op.name)};`,
     `fields: readonly ods.Field[];`,
@@ -156,19 +166,40 @@ export function choicesOf(members: readonly Member[]): string[] {
     });
 }
 
+/** The type that the factory takes. */
+function inputsName(members: readonly Member[]): string {
+  return members.some(({ promised }) => promised) ? "Inputs" : "Fields";
+}
+
+/** The interface behind that type, which leaves out the choices between members. */
+export function allInputsName(members: readonly Member[]): string {
+  return (choicesOf(members).length === 0 ? "" : "All") + inputsName(members);
+}
+
 function inputDeclarations(members: readonly Member[]): string[] {
-  const lines = members.flatMap((member) => [
+  const property = (member: Member): string[] => [
     docComment(member.summary),
     isAlwaysGiven(member, members)
       ? `${member.name}: ${member.input};`
       : `${member.name}?: ${member.input} | undefined;`,
-  ]);
-  const body = [...lines, "location?: ir.Location | undefined;"];
+  ];
   const choices = choicesOf(members);
-  if (choices.length === 0) return [block("interface Fields {", body, "}")];
+  const declare = (name: string, heritage: string, body: string[]): string[] =>
+    choices.length === 0
+      ? [block(`interface ${name}${heritage} {`, body, "}")]
+      : [
+          block(`interface All${name}${heritage} {`, body, "}"),
+          `type ${name} = ${[`All${name}`, ...choices].join(" & ")};`,
+        ];
+  const taken = [...members.flatMap(property), "location?: ir.Location | undefined;"];
+  const promised = members.flatMap((member) =>
+    member.promised ? property({ ...member, ...member.promised }) : [],
+  );
   return [
-    block("interface AllFields {", body, "}"),
-    `type Fields = ${["AllFields", ...choices].join(" & ")};`,
+    ...declare(inputsName(members), "", taken),
+    ...(promised.length === 0
+      ? []
+      : declare("Fields", ` extends ${allInputsName(members)}`, promised)),
   ];
 }
 
@@ -180,9 +211,6 @@ function builderType({ className }: OperationModel, members: readonly Member[]):
     const names = rivalsOf(member, members);
     return names.length === 0 ? [] : [`${member.name}: ${stringUnion(names)}`];
   });
-  const rest =
-    rivals.length === 0
-      ? `${className}.Fields, ${required}`
-      : `${className}.AllFields, ${required}, { ${rivals.join("; ")} }`;
-  return `ods.OperationBuilder<${className}, ${rest}>`;
+  const rest = rivals.length === 0 ? "" : `, { ${rivals.join("; ")} }`;
+  return `ods.OperationBuilder<${className}, ${className}.${allInputsName(members)}, ${required}${rest}>`;
 }

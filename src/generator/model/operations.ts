@@ -2,7 +2,7 @@ import type { Division, OperationDescription } from "../../schema/description.js
 import { distinctNames, withUnderscores, type Claim } from "../../schema/distinct-names.js";
 import { factoryName, pascalCase, stemOfDef } from "../../schema/naming.js";
 import type { TableGenRecord } from "../records.js";
-import { aliases, resultRules } from "../supplements.js";
+import { aliases, promisedResultRules, resultRules } from "../supplements.js";
 import { fieldsOf, isHolder, mixedListsOf, type FieldModel } from "./fields.js";
 import { infersResults, rulesFor, type Signature } from "./results.js";
 import { hasTrait, traitsOf } from "./traits.js";
@@ -54,7 +54,8 @@ function operationModel(
     const typedBy = typeSourceOf(field, signature);
     if (typedBy !== undefined) return { ...field, typedBy };
     if (field.kind !== "result" || infers) return field;
-    const rules = resultRules.get(name) ?? rulesFor(field, signature);
+    const rules =
+      resultRules.get(name) ?? promisedResultRules.get(name) ?? rulesFor(field, signature);
     return rules.length === 0 ? field : { ...field, rules };
   });
   const operandDivision = divisionOf(traits, "Operand");

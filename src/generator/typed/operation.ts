@@ -2,6 +2,7 @@
 
 import { capitalize } from "../../schema/naming.js";
 import {
+  allInputsName,
   choicesOf,
   isAlwaysGiven,
   membersOf,
@@ -186,15 +187,15 @@ function fieldsDeclarations(typed: TypedOperation): string[] {
   const choices = choicesOf(members);
   const name = fieldsName(op) + parameterNames(inputs);
   const replaced = stringUnion(inputs.map(({ member }) => member.name));
-  const extending = (own: string, plain: string): string =>
+  const extending = (own: string): string =>
     block(
-      `interface ${own} extends $typed.Without<$plain.${op.className}.${plain}, ${replaced}> {`,
+      `interface ${own} extends $typed.Without<$plain.${op.className}.${allInputsName(members)}, ${replaced}> {`,
       inputs.flatMap((input) => checkedField(input, typed)),
       "}",
     );
-  if (choices.length === 0) return [extending(name, "Fields")];
+  if (choices.length === 0) return [extending(name)];
   const all = `$All${name}`;
-  return [extending(all, "AllFields"), `type ${name} = ${[all, ...choices].join(" & ")};`];
+  return [extending(all), `type ${name} = ${[all, ...choices].join(" & ")};`];
 }
 
 function factoryDeclaration(typed: TypedOperation): string {
