@@ -1,7 +1,7 @@
 // The chunks that a sweep goes over. The parent and its child process each list them.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Context, Module, ParseError, VerificationError } from "mlir-ts";
+import { type CompileOptions, Context, Module, ParseError, VerificationError } from "mlir-ts";
 
 export interface Selection {
   /** A folder of MLIR files, whose chunks are separated by `// -----`. */
@@ -57,5 +57,12 @@ export function parse(context: Context, { text }: Chunk): Module | undefined {
     throw error;
   }
 }
+
+/** The ways in which each chunk is compiled. */
+export const compileVariants: Record<string, CompileOptions> = {
+  optimized: { optimize: true },
+  unoptimized: { optimize: false },
+  checked: { checked: true },
+};
 
 export const unreadable = "not valid in this MLIR";

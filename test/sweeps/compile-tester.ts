@@ -1,16 +1,26 @@
-// Compiles each chunk. Even seeds are optimized, and odd ones are not.
-import { compile, MlirError } from "mlir-ts";
+// Compiles each chunk in each way. The seeds of one chunk follow one another.
+import { type CompileOptions, compile, MlirError } from "mlir-ts";
 import type { Tester, Verdict } from "../differential/tester.js";
-import { type Chunk, chunksOf, newContext, parse, settingsIn, unreadable } from "./chunks.js";
+import {
+  type Chunk,
+  chunksOf,
+  compileVariants,
+  newContext,
+  parse,
+  settingsIn,
+  unreadable,
+} from "./chunks.js";
 
 const chunks = chunksOf(settingsIn(import.meta.url));
+const variants = Object.values(compileVariants);
+const chunkOf = (seed: number) => chunks[Math.floor(seed / variants.length)]!;
 
-function verdictOn(chunk: Chunk, optimize: boolean): Verdict {
+function verdictOn(chunk: Chunk, options: CompileOptions): Verdict {
   using context = newContext();
   const module = parse(context, chunk);
   if (!module) return { kind: "refused", detail: unreadable };
   try {
-    compile(module, { optimize }).dispose();
+    compile(module, options).dispose();
     return { kind: "right" };
   } catch (error) {
     if (!(error instanceof MlirError)) return { kind: "wrong", detail: String(error) };
@@ -28,7 +38,8 @@ function verdictOn(chunk: Chunk, optimize: boolean): Verdict {
 
 const tester: Tester = {
   batchSize: 1,
-  judge: (seeds) => seeds.map((seed) => verdictOn(chunks[seed >> 1]!, seed % 2 === 0)),
-  show: (seed) => chunks[seed >> 1]!.text,
+  judge: (seeds) =>
+    seeds.map((seed) => verdictOn(chunkOf(seed), variants[seed % variants.length]!)),
+  show: (seed) => chunkOf(seed).text,
 };
 export default tester;

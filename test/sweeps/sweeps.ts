@@ -1,7 +1,7 @@
 // Runs `compile`, or each of upstream's passes, on many chunks, in a child process that may die.
 import { catalogue } from "#generated/passes";
 import { type Finding, type Report, runSeeds } from "../differential/runner.js";
-import { chunksOf, type Selection, testerUrl } from "./chunks.js";
+import { chunksOf, compileVariants, type Selection, testerUrl } from "./chunks.js";
 
 /** `variant` is the pass, or how the chunk was compiled. */
 export type Listener = (finding: Finding, chunk: string, variant: string) => void;
@@ -26,7 +26,7 @@ function sweep(
 }
 
 export function sweepCompile(selection: Selection, listener?: Listener): Promise<Report> {
-  return sweep("compile-tester.ts", selection, ["optimized", "unoptimized"], 15, listener);
+  return sweep("compile-tester.ts", selection, Object.keys(compileVariants), 15, listener);
 }
 
 /** It leaves a file in the temporary folder at each run. */
