@@ -29,6 +29,10 @@ static bool hasOwnKindOfFunctionType(Operation *op) {
   return function && !isa<FunctionType>(function.getFunctionType());
 }
 
+static bool isParallelLoopOnTensors(Operation *op) {
+  return op->getName().getStringRef() == "scf.forall" && op->getNumResults() > 0;
+}
+
 std::optional<FatalInput> findFatalInput(StringRef pass, Operation *root) {
   static const auto &rules = *new std::vector<Rule>{
       {{"inline"},
@@ -37,6 +41,9 @@ std::optional<FatalInput> findFatalInput(StringRef pass, Operation *root) {
       {{"int-range-optimizations", "arith-int-range-narrowing", "arith-unsigned-when-equivalent"},
        hidesItsBounds,
        "has bounds that the analysis of ranges cannot read: run lower-affine first"},
+      {{"scf-forall-to-for"},
+       isParallelLoopOnTensors,
+       "has shared outputs, which the pass would drop: bufferize first"},
       {{"shard-partition", "xegpu-propagate-layout"},
        hasOwnKindOfFunctionType,
        "has a kind of function type that the pass would replace with a builtin one"},

@@ -5,6 +5,7 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Rewrite/PatternApplicator.h"
+#include "transform/dangling-uses.h"
 #include "transform/fatal-inputs.h"
 #include "transform/pass-guard.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -41,10 +42,14 @@ static DiagnosticEngine::HandlerID swallowDiagnostics(MLIRContext &context) {
   return context.getDiagEngine().registerHandler([](Diagnostic &) {});
 }
 
+static bool usesWhatIsErased(Operation *op) {
+  return op->hasTrait<OpTrait::IsIsolatedFromAbove>() && hasDanglingUse(op);
+}
+
 /// A recursive `verify` would use other threads, where a fault is not survived.
 static bool isIntact(Operation *root) {
   auto check = [](Operation *op) -> WalkResult { return verify(op, /*verifyRecursively=*/false); };
-  return !root->walk<WalkOrder::PreOrder>(check).wasInterrupted();
+  return !usesWhatIsErased(root) && !root->walk<WalkOrder::PreOrder>(check).wasInterrupted();
 }
 
 /// An abandoned pass may leave IR half linked, or used by ops that only its frames knew. So all
@@ -146,10 +151,16 @@ void PassGuard::surviveOn(Operation *op, StringRef pass, function_ref<void()> wo
   llvm::SaveAndRestore restoresOuter(activity, &here);
   // The name stays announced until the next, so that it covers the verifier after the pass.
   announcePass(pass);
-  std::optional<std::string> reason = crashIn(work);
+  bool isDangling = false;
+  std::optional<std::string> reason = crashIn([&] {
+    work();
+    isDangling = usesWhatIsErased(op);
+  });
   StringRef lastPass = announcePass(pass);
   if (Activity *enclosing = restoresOuter.get(); enclosing && !enclosing->pass.empty())
     announcePass(enclosing->pass);
+  if (isDangling)
+    reason = "it erased something that is still used";
   if (!reason)
     return;
   swallowDiagnostics(context);

@@ -100,6 +100,9 @@ public:
       bool isBounded)
       : transformation(forest, root), verifyEach(verifyEach), guard(forest.context, isBounded),
         manager(root->getName(), OpPassManager::Nesting::Implicit) {
+    // A pass may make ops of these without declaring that it depends on them.
+    for (StringRef dialect : {"arith", "cf", "scf"})
+      forest.context.mlir.getOrLoadDialect(dialect);
     for (const Step &step : steps)
       addStep(forest.context.mlir, manager, step);
     manager.enableVerifier(verifyEach);

@@ -3,7 +3,7 @@ import { Module, PassError, PassManager } from "mlir-ts";
 import { expect, test } from "vitest";
 import { runProgram } from "../support/child.js";
 import { testContext } from "../support/ir.js";
-import { crashesCanonicalize } from "./support.js";
+import { crashesCanonicalize, forallOnTensors, subview } from "./support.js";
 
 function parse(text: string) {
   const context = testContext({ allowUnregisteredDialects: true });
@@ -34,12 +34,13 @@ test.each([
   ["inline", unknownRegion, "my.wrap"],
   ["int-range-optimizations", openLoop, "affine.for"],
   ["arith-unsigned-when-equivalent", openLoop, "affine.for"],
+  ["scf-forall-to-for", forallOnTensors, "scf.forall"],
 ])("%s refuses what it would crash on, and leaves the IR alone", (pass, text, name) => {
   const module = parse(text);
   const before = String(module);
   const error = failureOf(`${pass},symbol-privatize`, module);
   expect(error.pass).toBe(pass);
-  expect(error.message).toContain(`input.mlir:2:3: error: '${name}' op`);
+  expect(error.message).toMatch(new RegExp(`input.mlir:2:\\d+: error: '${name}' op`));
   expect(String(module)).toBe(before);
 });
 
@@ -49,6 +50,26 @@ test("the check sees the IR as the passes before it left it, also inside an opti
   expect(failureOf(inner, module).pass).toBe("int-range-optimizations");
   PassManager.parse(module.context, "lower-affine,int-range-optimizations").run(module);
   expect(String(module)).not.toContain("affine.for");
+});
+
+test("a pass that erases what is still used is a PassError, and other functions are kept", () => {
+  const module = parse(`func.func @kept() { return }
+    func.func @countDown(%start: i64, %step: i64) {
+      cf.br ^loop(%start : i64)
+    ^loop(%n: i64):
+      %next = arith.subi %n, %step : i64
+      cf.br ^loop(%next : i64)
+    }`);
+  const error = failureOf("func.func(linalg-detensorize)", module);
+  expect(error.pass).toBe("linalg-detensorize");
+  expect(error.message).toContain("it erased something that is still used");
+  expect(String(module.lookup("kept"))).toContain("return");
+});
+
+test("a pass may make ops of a dialect that it does not declare", () => {
+  const module = parse(subview);
+  PassManager.parse(module.context, "generate-runtime-verification").run(module);
+  expect(String(module)).toContain("scf.if");
 });
 
 const kernels = `module attributes {gpu.container_module} { gpu.module @kernels {

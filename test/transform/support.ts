@@ -53,3 +53,17 @@ export const crashesCanonicalize = `func.func @f() -> tensor<1xi8> {
   return %r : tensor<1xi8>
 }
 {-# dialect_resources: { builtin: { w: "0x010000000507" } } #-}`;
+
+export const forallOnTensors = `func.func @f(%x: tensor<1xf32>, %all: tensor<4xf32>) -> tensor<4xf32> {
+  %r = scf.forall (%i) in (4) shared_outs(%out = %all) -> tensor<4xf32> {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %x into %out[%i] [1] [1] : tensor<1xf32> into tensor<4xf32>
+    }
+  }
+  return %r : tensor<4xf32>
+}`;
+
+export const subview = `func.func @f(%m: memref<?xf32>, %n: index) {
+  %start = memref.subview %m[0][%n][1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+  return
+}`;

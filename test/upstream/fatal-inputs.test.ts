@@ -1,5 +1,5 @@
 // Valid IR on which upstream's passes end the process, or never end.
-import { crashesCanonicalize } from "../transform/support.js";
+import { crashesCanonicalize, forallOnTensors, subview } from "../transform/support.js";
 import { opt, upstreamStill } from "./support.js";
 
 upstreamStill("unknown-region", {
@@ -17,6 +17,18 @@ upstreamStill("open-loop", {
 upstreamStill("llvm-function", {
   input: "llvm.func @f(%x: i32) -> i32 { llvm.return %x : i32 }",
   commands: [opt("--xegpu-propagate-layout")],
+  symptom: "crashes",
+});
+
+upstreamStill("forall-results", {
+  input: forallOnTensors,
+  commands: [opt("--scf-forall-to-for", "--verify-each=false", "--mlir-print-op-generic")],
+  symptom: "crashes",
+});
+
+upstreamStill("undeclared-dialect", {
+  input: subview,
+  commands: [opt("--generate-runtime-verification")],
   symptom: "crashes",
 });
 
