@@ -159,17 +159,17 @@ void PassGuard::surviveOn(Operation *op, StringRef pass, function_ref<void()> wo
   StringRef lastPass = announcePass(pass);
   if (Activity *enclosing = restoresOuter.get(); enclosing && !enclosing->pass.empty())
     announcePass(enclosing->pass);
-  if (isDangling)
-    reason = "it erased something that is still used";
-  if (!reason)
+  if (!reason && !isDangling)
     return;
   swallowDiagnostics(context);
   auto [name, location] = here.subject.value_or(std::pair(op->getName(), op->getLoc()));
-  std::string message = "MLIR crashed on '" + name.getStringRef().str() + "'";
-  if (!reason->empty())
+  std::string message = isDangling ? "MLIR erased what is still used in '" : "MLIR crashed on '";
+  message += name.getStringRef().str() + "'";
+  if (reason && !reason->empty())
     message += ": " + *reason;
   if (!salvage(op))
-    message += ". The contents of '" + op->getName().getStringRef().str() + "' are lost";
+    message += ". The contents of '" + op->getName().getStringRef().str() +
+               "' are lost, unless the run was on a copy";
   stop(pass.empty() ? lastPass : pass, location, message);
 }
 

@@ -13,8 +13,8 @@ namespace mlirts {
 
 /// Wraps each pass and each pattern, on whichever thread it runs, as its context's action handler.
 /// It refuses input that a pass is known to crash on, and survives a pass that dereferences null,
-/// traps, meets a fatal error of LLVM's or erases what is still used. After either, the remaining
-/// passes are skipped.
+/// traps, meets a fatal error of LLVM's or erases what is still used. After any of these, the
+/// remaining passes are skipped.
 class PassGuard {
 public:
   /// If `isBounded`, the passes run on one thread, and one that rewrites without end is stopped.

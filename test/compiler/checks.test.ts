@@ -164,6 +164,83 @@ test("a subview is accepted when each of its elements is in the source", () => {
   expect(() => f(new Int8Array(4), 0, 2 ** 32 + 1, 2 ** 32)).toThrow("runs out-of-bounds");
 });
 
+test.each([false, true])("each subscript of a linalg op is in bounds, optimize: %s", (optimize) => {
+  const subscripts: [string, (i: number, j: number) => number][] = [
+    ["j mod 3", (_, j) => j % 3],
+    ["(i + j) mod 3", (i, j) => (i + j) % 3],
+    ["(2 * j) mod 4", (_, j) => (2 * j) % 4],
+    ["i - j + 1", (i, j) => i - j + 1],
+    ["j - (j floordiv 2) * 2", (_, j) => j % 2],
+  ];
+  for (const [text, at] of subscripts) {
+    const f = functionOf(
+      `func.func @f(%a: tensor<?xf32>, %out: tensor<?x?xf32>) -> tensor<?x?xf32> {
+        %r = linalg.generic {
+          indexing_maps = [affine_map<(i, j) -> (${text})>, affine_map<(i, j) -> (i, j)>],
+          iterator_types = ["parallel", "parallel"]
+        } ins(%a : tensor<?xf32>) outs(%out : tensor<?x?xf32>) {
+        ^body(%x: f32, %old: f32):
+          linalg.yield %x : f32
+        } -> tensor<?x?xf32>
+        return %r : tensor<?x?xf32>
+      }`,
+      { checked: true, optimize },
+    );
+    for (const length of [1, 2, 3, 4])
+      for (const [rows, columns] of [
+        [0, 4],
+        [1, 4],
+        [2, 2],
+        [3, 2],
+        [3, 3],
+      ] as const) {
+        const places = Array.from(count(rows * columns), (k) =>
+          at(Math.floor(k / columns), k % columns),
+        );
+        const call = () => f(count(length), { shape: [rows, columns], data: count(places.length) });
+        if (places.every((place) => place >= 0 && place < length))
+          expect(call().data, text).toEqual(floats(...places));
+        else expect(call, text).toThrow(ExecutionError);
+      }
+  }
+});
+
+test("each dimension that is expanded keeps its number of elements", () => {
+  const f = checked(
+    "%a: tensor<?x?xf32>, %i: index, %j: index, %k: index",
+    "tensor.expand_shape %a [[0], [1, 2]] output_shape [%i, %j, %k] : tensor<?x?xf32> into tensor<?x?x?xf32>",
+    "tensor<?x?x?xf32>",
+  );
+  const row = (length: number) => ({ shape: [1, length], data: count(length) });
+  expect(f(row(4), 1, 2, 2).shape).toEqual([1, 2, 2]);
+  expect(f(row(0), 1, 0, 7).shape).toEqual([1, 0, 7]);
+  expect(() => f(row(4), 4, 1, 1)).toThrow("sizes that do not fit");
+  expect(() => f(row(4), 1, -2, -2)).toThrow("sizes that do not fit");
+  expect(() => f(row(0), 1, 2 ** 32, 2 ** 32)).toThrow("sizes that do not fit");
+});
+
+test("dimensions that are collapsed must be contiguous", () => {
+  const [matrix, row] = ["memref<?x?xf32, strided<[?, ?]>>", "memref<?xf32, strided<[?]>>"];
+  const f = functionOf(
+    `func.func @f(%a: ${matrix}, %i: index) -> f32 {
+      %flat = memref.collapse_shape %a [[0, 1]] : ${matrix} into ${row}
+      %x = memref.load %flat[%i] : ${row}
+      return %x : f32
+    }`,
+    { checked: true },
+  );
+  const view = (shape: number[], strides: number[]) => ({ data: count(12), shape, strides });
+  expect(f(view([2, 2], [4, 2]), 3)).toBe(6);
+  expect(f(view([1, 3], [7, 1]), 2)).toBe(2);
+  for (const strides of [
+    [3, 1],
+    [1, 2],
+  ])
+    expect(() => f(view([2, 2], strides), 2)).toThrow(
+      "test.mlir:2:15: dimensions that are not contiguous",
+    );
+});
+
 test("a reshape must keep the number of elements", () => {
   const f = checked(
     "%a: tensor<?xf32>, %shape: tensor<2xi32>",

@@ -35,6 +35,7 @@ test.each([
   ["int-range-optimizations", openLoop, "affine.for"],
   ["arith-unsigned-when-equivalent", openLoop, "affine.for"],
   ["scf-forall-to-for", forallOnTensors, "scf.forall"],
+  ["scf-forall-to-parallel", forallOnTensors, "scf.forall"],
 ])("%s refuses what it would crash on, and leaves the IR alone", (pass, text, name) => {
   const module = parse(text);
   const before = String(module);
@@ -62,7 +63,7 @@ test("a pass that erases what is still used is a PassError, and other functions 
     }`);
   const error = failureOf("func.func(linalg-detensorize)", module);
   expect(error.pass).toBe("linalg-detensorize");
-  expect(error.message).toContain("it erased something that is still used");
+  expect(error.message).toContain("erased what is still used in 'func.func'");
   expect(String(module.lookup("kept"))).toContain("return");
 });
 

@@ -10,9 +10,10 @@ import { placeOf } from "../marks.js";
 import { allocationFits } from "./allocations.js";
 import { assert } from "./assertions.js";
 import { checkDivision } from "./divisions.js";
+import { checkSubscripts } from "./subscripts.js";
 import { checkSubview } from "./subviews.js";
 import { vectorBounds } from "./vector-accesses.js";
-import { viewFits } from "./views.js";
+import { checkCollapse, viewFits } from "./views.js";
 
 export function insertChecks(lowering: Lowering): void {
   // Before a pipeline of the caller's, these may still be there, and cannot be checked as they are.
@@ -27,6 +28,8 @@ export function insertChecks(lowering: Lowering): void {
     assert(b, op, allocationFits(b, op), "out of memory, or a negative size");
     assert(b, op, viewFits(b, op), "sizes that do not fit the source");
     if (op instanceof memref.SubViewOperation) checkSubview(b, op);
+    if (op instanceof memref.CollapseShapeOperation) checkCollapse(op);
+    checkSubscripts(b, op);
     for (const holds of vectorBounds(b, op)) assert(b, op, holds, "out-of-bounds access");
   }
   const { forest, slot } = live(lowering.module);

@@ -1,20 +1,25 @@
 // Accesses are checked against a memref's sizes, so a view must not claim more than its source has.
 import * as memref from "#generated/dialects/memref";
 import * as linalg from "../../dialects/linalg.js";
-import { type Builder, MemRefType, type Operation, type Value } from "../../ir/index.js";
+import { Builder, MemRefType, type Operation, type Value } from "../../ir/index.js";
+import { productAtMost } from "../emit/product-bound.js";
+import { groupsOf } from "../emit/reassociation.js";
 import {
   type Condition,
   type Index,
   all,
+  any,
   asIndex,
   atMost,
   equal,
   indexValue,
+  multiply,
   product,
   sizeOf,
   subtract,
 } from "../emit/sizes.js";
 import { bytesAtMost } from "./allocations.js";
+import { assert } from "./assertions.js";
 
 export function viewFits(b: Builder, op: Operation): Condition {
   // Upstream has no checks for a softmax, whose output is a view of its input as far as sizes go.
@@ -39,7 +44,11 @@ export function viewFits(b: Builder, op: Operation): Condition {
     const sizes = op.staticOutputShape.value.map((size) =>
       Number(size) < 0 ? dynamic.shift()! : Number(size),
     );
-    return regroups(b, op.src, sizes);
+    const groups = groupsOf(op.reassociation).map((group) => group.map((d) => sizes[d]!));
+    return all(
+      b,
+      groups.map((group, d) => hasProduct(b, group, sizeOf(b, op.src, d))),
+    );
   }
   if (op instanceof memref.ReshapeOperation && op.result.type instanceof MemRefType) {
     const sizes = op.result.type.shape.map((size, d) => {
@@ -65,5 +74,29 @@ function regroups(b: Builder, source: Value, sizes: readonly Index[]): Condition
     b,
     source.type.shape.map((_, d) => sizeOf(b, source, d)),
   );
-  return all(b, [noneNegative(b, sizes), equal(b, product(b, sizes), count)]);
+  return hasProduct(b, sizes, count);
+}
+
+function hasProduct(b: Builder, sizes: readonly Index[], count: Index): Condition {
+  return all(b, [productAtMost(b, sizes, count), equal(b, product(b, sizes), count)]);
+}
+
+/** Dimensions can become one only if their elements are evenly spaced, by the stride that the result has. */
+export function checkCollapse(op: memref.CollapseShapeOperation): void {
+  if (!(op.src.type as MemRefType).layout) return;
+  const b = Builder.after(op, op.location);
+  const { sizes, strides } = memref.extractStridedMetadata(b, { source: op.src });
+  const collapsed = memref.extractStridedMetadata(b, { source: op.result });
+  const agree = groupsOf(op.reassociation).flatMap((group, g) =>
+    group.map((d, k) => {
+      const inner = product(
+        b,
+        group.slice(k + 1).map((later) => sizes[later]!),
+      );
+      const stride = multiply(b, collapsed.strides[g]!, inner);
+      return any(b, [equal(b, sizes[d]!, 1), equal(b, strides[d]!, stride)]);
+    }),
+  );
+  const holds = any(b, [equal(b, product(b, sizes), 0), all(b, agree)]);
+  assert(b, op, holds, "dimensions that are not contiguous");
 }

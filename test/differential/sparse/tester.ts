@@ -105,7 +105,7 @@ function judge(seeds: readonly number[]): Verdict[] {
   } catch (error) {
     if (!(error instanceof MlirError)) throw error;
     // A fault inside a pass is survived, and thrown like a refusal.
-    const kind = error.message.includes("MLIR crashed") ? "crashed" : "refused";
+    const kind = /MLIR (crashed|erased)/.test(error.message) ? "crashed" : "refused";
     if (seeds.length === 1) return [{ kind, detail: error.message.slice(0, 400) }];
     const middle = seeds.length >> 1;
     return [...judge(seeds.slice(0, middle)), ...judge(seeds.slice(middle))];
