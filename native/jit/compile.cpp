@@ -3,6 +3,7 @@
 
 #include "binding/faults.h"
 #include "handles/forest.h"
+#include "jit/debug-metadata.h"
 #include "jit/jit.h"
 #include "jit/machine.h"
 #include "jit/optimize.h"
@@ -44,7 +45,7 @@ static bool usesVectors(llvm::Module &module) {
 namespace {
 /// All that one compilation owns. A crash in LLVM leaves these unsafe to destroy, so they leak.
 struct Compilation {
-  LogicalResult run(Operation *root, LLVMCodeGenOptLevel level, bool isForJit);
+  LogicalResult run(Operation *root, LLVMCodeGenOptLevel level, bool isForJit, bool keepsDebugInfo);
 
   std::unique_ptr<llvm::TargetMachine> machine;
   llvm::LLVMContext context{};
@@ -53,7 +54,8 @@ struct Compilation {
 };
 } // namespace
 
-LogicalResult Compilation::run(Operation *root, LLVMCodeGenOptLevel level, bool isForJit) {
+LogicalResult Compilation::run(Operation *root, LLVMCodeGenOptLevel level, bool isForJit,
+                               bool keepsDebugInfo) {
   // The JIT's linker gives no thread storage. The emulation needs only the C++ runtime.
   machine->Options.EmulatedTLS = isForJit;
   auto machineRef = reinterpret_cast<LLVMTargetMachineRef>(machine.get());
@@ -66,8 +68,10 @@ LogicalResult Compilation::run(Operation *root, LLVMCodeGenOptLevel level, bool 
   // Some translations fail without a word.
   if (!module)
     return emitError(root->getLoc(), "the translation to LLVM IR failed");
-  // LLVM's optimizer and code generator share locks and state with the whole process.
-  surviveOnlyFatalErrors();
+  // LLVM's optimizer and code generator share locks and state with the whole process. So a fault in
+  // them is survived only where it is to be expected.
+  if (!prepareDebugMetadata(*module, keepsDebugInfo))
+    surviveOnlyFatalErrors();
   LLVMModuleRef ref = wrap(module.get());
   module->setTargetTriple(machine->getTargetTriple());
 
@@ -94,7 +98,7 @@ LogicalResult Compilation::run(Operation *root, LLVMCodeGenOptLevel level, bool 
 /// Gives nothing on failure, which leaves diagnostics in the context.
 static napi_value emitObject(Call &call, Forest &forest, Operation *root, LLVMCodeGenOptLevel level,
                              std::string triple, std::string cpu, std::string features,
-                             bool isForJit) {
+                             bool isForJit, bool keepsDebugInfo) {
   addLlvmTranslations(forest.context);
 
   // `Compilation::run` lowers this to level 0 where it can.
@@ -103,7 +107,7 @@ static napi_value emitObject(Call &call, Forest &forest, Operation *root, LLVMCo
   std::unique_ptr<Compilation> finished;
   // LLVM calls `report_fatal_error` when the processor cannot do what the IR asks for.
   LogicalResult result = survive(root->getLoc(), "generating machine code", [&] {
-    LogicalResult result = compilation->run(root, level, isForJit);
+    LogicalResult result = compilation->run(root, level, isForJit, keepsDebugInfo);
     finished.reset(compilation);
     return result;
   });

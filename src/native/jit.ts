@@ -31,6 +31,7 @@ export interface JitExports {
     cpu: string,
     features: string,
     isForJit: boolean,
+    keepsDebugInfo: boolean,
   ): Uint8Array | undefined;
 
   wasmArchiveMembers(archive: Uint8Array): ArchiveMember[];

@@ -48,6 +48,17 @@ test.skipIf(!hasGdb).each([
   expect(runToBreakpoint(line, [executable])).toMatch(expected);
 });
 
+test("a subprogram needs no type", () => {
+  const text = mixed.replace(", type = #llvm.di_subroutine_type<>", "");
+  expect(text).not.toBe(mixed);
+  const object = compileToObject(Module.parse(testContext(), text), { optimize: false });
+  expect(Buffer.from(object).includes("ownName")).toBe(true);
+  for (const debugInfo of [false, true]) {
+    using program = compileText(text, { debugInfo, optimize: false });
+    expect(program.function("main")()).toBe(0);
+  }
+});
+
 test("perf's map is written only when asked, and has each function's address", () => {
   compileText(mixed).dispose();
   expect(existsSync(perfMap)).toBe(false);

@@ -44,7 +44,18 @@ export function emitObject(
   requireValid(module);
   const { forest, slot } = live(module);
   const { triple, cpu, attributes } = target.machine;
-  const object = jitAddon.emitObject(forest.id, slot, level, triple, cpu, attributes, isForJit);
+  // Without `debugInfo`, no debugger is told of code in this process.
+  const keepsDebugInfo = debugInfo === true || !isForJit;
+  const object = jitAddon.emitObject(
+    forest.id,
+    slot,
+    level,
+    triple,
+    cpu,
+    attributes,
+    isForJit,
+    keepsDebugInfo,
+  );
   forest.conclude(object !== undefined, { error: ExecutionError });
   return object!;
 }
