@@ -10,12 +10,31 @@ struct Rule {
   std::vector<StringRef> passes;
   bool (*isFatal)(Operation *);
   StringRef reason;
+  /// Whether the pass comes to such an op in this root at all.
+  bool (*applies)(Operation *root) = [](Operation *) { return true; };
 };
 } // namespace
 
 /// As `SymbolTable::getSymbolUses` decides it.
 static bool mayBeUnknownSymbolTable(Operation *op) {
   return op->getNumRegions() == 1 && !op->getDialect();
+}
+
+static bool definesPrivateFunction(Operation *root) {
+  auto check = [](FunctionOpInterface function) {
+    return function.isPublic() || function.isExternal() ? WalkResult::advance()
+                                                        : WalkResult::interrupt();
+  };
+  return root->walk(check).wasInterrupted();
+}
+
+static bool transfersTensorOfRows(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  auto hasRows = [](Type type) {
+    return isa<RankedTensorType>(type) && cast<RankedTensorType>(type).getRank() > 1;
+  };
+  return (name == "vector.transfer_read" || name == "vector.transfer_write") &&
+         llvm::any_of(op->getOperandTypes(), hasRows);
 }
 
 static bool hidesItsBounds(Operation *op) {
@@ -34,10 +53,14 @@ static bool isParallelLoopOnTensors(Operation *op) {
 }
 
 std::optional<FatalInput> findFatalInput(StringRef pass, Operation *root) {
+  constexpr StringRef hidesSymbolUses =
+      "is unregistered and has a region, so the pass cannot tell which symbols it uses";
   static const auto &rules = *new std::vector<Rule>{
-      {{"inline"},
-       mayBeUnknownSymbolTable,
-       "is unregistered and has a region, so the pass cannot tell which symbols it uses"},
+      {{"inline", "normalize-memrefs"}, mayBeUnknownSymbolTable, hidesSymbolUses},
+      {{"remove-dead-values"}, mayBeUnknownSymbolTable, hidesSymbolUses, definesPrivateFunction},
+      {{"flatten-memref"},
+       transfersTensorOfRows,
+       "works on a tensor, which the pass takes for a memref: bufferize first"},
       {{"int-range-optimizations", "arith-int-range-narrowing", "arith-unsigned-when-equivalent"},
        hidesItsBounds,
        "has bounds that the analysis of ranges cannot read: run lower-affine first"},
@@ -50,7 +73,7 @@ std::optional<FatalInput> findFatalInput(StringRef pass, Operation *root) {
   };
   std::optional<FatalInput> found;
   for (const Rule &rule : rules)
-    if (!found && llvm::is_contained(rule.passes, pass))
+    if (!found && llvm::is_contained(rule.passes, pass) && rule.applies(root))
       root->walk<WalkOrder::PreOrder>([&](Operation *op) {
         if (rule.isFatal(op))
           found = {op, rule.reason};

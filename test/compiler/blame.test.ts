@@ -45,6 +45,13 @@ omp.critical { ^bb0(%i: index): func.call @g(%i) : (index) -> ()\n omp.terminato
     "test.mlir:2:1: 'omp.critical' cannot be compiled",
     ExecutionError,
   ],
+  [
+    "a function for an OpenMP device",
+    `module attributes {omp.is_target_device = true} {
+llvm.func @f() attributes {omp.declare_target = #omp.declaretarget<device_type = (host), capture_clause = (to)>} { llvm.return } }`,
+    "test.mlir:2:1: error: 'llvm.func' is in a module for an OpenMP device",
+    ExecutionError,
+  ],
 ])("an error names %s", (_, text, start, kind) => {
   expect(() => compileText(text)).toThrow(kind);
   expect(() => compileText(text)).toThrow(start);

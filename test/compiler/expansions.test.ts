@@ -198,3 +198,30 @@ test("an llvm.mlir.ifunc calls what its resolver gives", () => {
     }`;
   expect(functionOf(text, { optimize: false })(-3)).toBe(3);
 });
+
+test.each([false, true])(
+  "a tensor is made of constants that are no numbers, optimize: %s",
+  (optimize) => {
+    const ofVectors = define(
+      "%i: index, %j: index",
+      `%a = arith.constant dense<[1, 2]> : vector<2xi32>
+    %b = arith.constant dense<[3, 4]> : vector<2xi32>
+    %t = tensor.from_elements %a, %b, %b, %b, %a, %a : tensor<2x3xvector<2xi32>>
+    %v = tensor.extract %t[%i, %j] : tensor<2x3xvector<2xi32>>
+    %r = vector.extract %v[1] : i32 from vector<2xi32>`,
+      "i32",
+      { optimize },
+    );
+    const rows = [0, 1].map((i) => [0, 1, 2].map((j) => ofVectors(i, j)));
+    expect(rows.flat()).toEqual([2, 4, 4, 4, 2, 2]);
+    const withPoison = define(
+      "",
+      `%p = ub.poison : f32
+    %c = arith.constant 7.0 : f32
+    %r = tensor.from_elements %p, %c : tensor<2xf32>`,
+      "tensor<2xf32>",
+      { optimize },
+    );
+    expect(withPoison().data[1]).toBe(7);
+  },
+);

@@ -30,8 +30,16 @@ const openLoop = `func.func @f(%n: index) {
   return
 }`;
 
+const tensorTransfer = `func.func @f(%t: tensor<2x2xf32>, %i: index, %x: f32) -> vector<2x2xf32> {
+  %v = vector.transfer_read %t[%i, %i], %x : tensor<2x2xf32>, vector<2x2xf32>
+  return %v : vector<2x2xf32>
+}`;
+
 test.each([
   ["inline", unknownRegion, "my.wrap"],
+  ["normalize-memrefs", unknownRegion, "my.wrap"],
+  ["remove-dead-values", `${unknownRegion} func.func private @g() { return }`, "my.wrap"],
+  ["flatten-memref", tensorTransfer, "vector.transfer_read"],
   ["int-range-optimizations", openLoop, "affine.for"],
   ["arith-unsigned-when-equivalent", openLoop, "affine.for"],
   ["scf-forall-to-for", forallOnTensors, "scf.forall"],
@@ -43,6 +51,12 @@ test.each([
   expect(error.pass).toBe(pass);
   expect(error.message).toMatch(new RegExp(`input.mlir:2:\\d+: error: '${name}' op`));
   expect(String(module)).toBe(before);
+});
+
+test("a pass that would not come to such an op runs", () => {
+  const module = parse(unknownRegion);
+  PassManager.parse(module.context, "remove-dead-values").run(module);
+  expect(String(module)).toContain("my.wrap");
 });
 
 test("the check sees the IR as the passes before it left it, also inside an option", () => {

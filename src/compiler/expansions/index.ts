@@ -13,6 +13,7 @@ import { contractInLoops, maskedContractInLoops } from "./contraction.js";
 import { withoutEmptyInputs, withoutEmptySource } from "./empty-tensors.js";
 import { expm1 } from "./expm1.js";
 import { clamp, isInfinite, isNormal } from "./float-classes.js";
+import { insertEach } from "./from-elements.js";
 import { gather, scatter } from "./gather-scatter.js";
 import {
   countRounds,
@@ -48,6 +49,7 @@ function replacingBy<Op extends Operation>(
 /** Call before any pass that folds. */
 export function expandBeforeFolding({ module }: Lowering): void {
   module.walk(vector.InsertOperation, replacingBy(insertAtPoison));
+  module.walk(tensor.FromElementsOperation, replacingBy(insertEach));
   module.walk(vector.CreateMaskOperation, narrowMask);
   module.walk(arith.IndexCastOperation, keepTruncation);
   module.walk(arith.IndexCastUIOperation, keepTruncation);

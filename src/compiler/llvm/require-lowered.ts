@@ -17,6 +17,10 @@ export function requireLowered(module: Module): void {
     if (op.results.length > 0 || functionUsedBy(op) !== undefined)
       throw refusal(op, "is outside any function, and cannot be compiled");
   }
+  // Its translation deletes functions that are still called.
+  const [first] = module.body.operations;
+  if (first && module.attributes.get("omp.is_target_device")?.value === true)
+    throw refusal(first, "is in a module for an OpenMP device, which cannot be compiled");
   const left = operationsWithin(module).filter(
     (op) => op !== module && !translatable.includes(dialectOf(op)),
   );
