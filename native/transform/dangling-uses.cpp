@@ -17,10 +17,7 @@ static int64_t unlistedUses(Operation &parent) {
       for (BlockArgument argument : block.getArguments())
         count -= countUses(argument);
       for (Operation &op : block) {
-        for (Value operand : op.getOperands())
-          count += bool(operand);
-        for (Block *successor : op.getSuccessors())
-          count += bool(successor);
+        count += op.getNumOperands() + op.getNumSuccessors();
         for (OpResult result : op.getResults())
           count -= countUses(result);
         count += unlistedUses(op);

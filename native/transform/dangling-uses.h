@@ -6,8 +6,8 @@
 
 namespace mlirts {
 
-/// Whether an op inside `root` uses a value or a block that is not there. It reads none of those.
-/// `root` must be isolated from above.
+/// Whether an op inside `root` uses a value or a block that is not there, or null. It reads none of
+/// those. `root` must be isolated from above.
 bool hasDanglingUse(Operation *root);
 
 } // namespace mlirts
