@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { accessSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { accessSync, existsSync } from "node:fs";
 import { bundledPath, loadAddon, platformProblem, reinstallAdvice } from "../support/load-addon.js";
 import { thisPlatform } from "../support/platform.js";
 import { paint, version, UsageError } from "./command.js";
@@ -9,7 +9,7 @@ export const help = `
 Usage: mlir-ts doctor
 
 Tries each part of the installation, and says what to do about any that fails.
-The exit status is 1 if a part that is not optional fails.
+The exit status is 1 if a part fails, but not if an optional one is absent.
 
 Example:
   mlir-ts doctor
@@ -21,7 +21,8 @@ interface Check {
   readonly examine: () => string | Promise<string>;
   /** What to do about a failure, unless the error says so itself. */
   readonly advice?: string;
-  readonly optional?: true;
+  /** If it is an optional part and is not installed, what to do for it. */
+  readonly absence?: () => string | undefined;
   /** Its failure would only be repeated by the checks after it. */
   readonly essential?: true;
 }
@@ -45,7 +46,19 @@ function platform(): string {
     : thisPlatform;
 }
 
+/** A library that is cut short kills whatever loads it, so another process goes first. */
+function tryLoadingApart(): void {
+  if (process.permission?.has("child") === false) return;
+  const program = `process.dlopen({ exports: {} }, ${JSON.stringify(bundledPath("mlir-ts.node"))})`;
+  const { signal } = spawnSync(process.execPath, ["--eval", program]);
+  if (signal)
+    throw new Error(
+      `loading it ends the process with ${signal}: a file in ${bundledPath("")} is damaged\n${reinstallAdvice}`,
+    );
+}
+
 function addon(): string {
+  tryLoadingApart();
   loadAddon();
   const { sharedObjects = [] } = process.report.getReport() as { sharedObjects?: string[] };
   const loaded = sharedObjects.filter((path) => /\/lib(MLIR|LLVM)/.test(path));
@@ -97,6 +110,11 @@ const wasmAdvice =
     ? 'Run "brew install lld@22 wasi-libc wasi-runtimes", then build or pack again.'
     : "Pack again, or delete build/wasm and build again, where apt or MLIR_TS_WASM_PREFIX has lld 22, wasi-libc and LLVM's builtins.";
 
+function wasmAbsence(): string | undefined {
+  const tools = ["wasm-ld", "libc.a", "builtins.a"];
+  return tools.every((tool) => existsSync(bundledPath(`wasm/${tool}`))) ? undefined : wasmAdvice;
+}
+
 const checks: readonly Check[] = [
   { name: "Runtime", examine: runtime },
   { name: "Platform", examine: platform, essential: true },
@@ -104,8 +122,8 @@ const checks: readonly Check[] = [
   { name: "TableGen", examine: tableGen, advice: `"mlir-ts gen" needs it. ${reinstallAdvice}` },
   { name: "IR", examine: parser, advice: reinstallAdvice, essential: true },
   { name: "JIT", examine: jit, advice: reinstallAdvice },
-  { name: "Wasm", examine: webAssembly, advice: wasmAdvice, optional: true },
-  { name: "SVG", examine: graphviz, optional: true },
+  { name: "Wasm", examine: webAssembly, absence: wasmAbsence },
+  { name: "SVG", examine: graphviz, absence: () => "" },
 ];
 
 const colours = { ok: "green", absent: "yellow", failed: "red" } as const;
@@ -119,16 +137,14 @@ export async function run(args: string[]): Promise<number> {
   const { input } = new Flags(args, {});
   if (input !== undefined) throw new UsageError(`expected no file, but got ${input}`);
   let status = 0;
-  for (const { name, examine, advice = "", optional, essential } of checks) {
+  for (const { name, examine, advice = "", absence, essential } of checks) {
     try {
       show("ok", name, await examine());
     } catch (error) {
-      show(
-        optional ? "absent" : "failed",
-        name,
-        `${(error as Error).message.trim()}\n${advice}`.trim(),
-      );
-      if (!optional) status = 1;
+      const remedy = absence?.();
+      const details = `${(error as Error).message.trim()}\n${remedy ?? advice}`.trim();
+      show(remedy === undefined ? "failed" : "absent", name, details);
+      if (remedy === undefined) status = 1;
       if (essential) break;
     }
   }

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inRoot } from "../../scripts/build/paths.js";
@@ -54,6 +54,21 @@ test.runIf(process.platform === "linux")(
     );
   },
 );
+
+test.runIf(process.platform === "linux")("survives a library that kills whatever loads it", () => {
+  using folder = brokenPackage();
+  const addon = readFileSync(inRoot("build/mlir-ts.node"));
+  folder.write("build/mlir-ts.node", addon.subarray(0, addon.length / 4));
+  const doctor = runCommand(process.execPath, [join(folder.path, "dist/cli/main.js"), "doctor"]);
+  expect(doctor.stdout).toMatch(/^failed +Addon .*SIGBUS.*\n.*Install the package again/m);
+  expect(doctor.status).toBe(1);
+});
+
+test("does not call the tools for WebAssembly absent when something else fails them", () => {
+  const { status, stdout } = runCli(["doctor"], { env: { TMPDIR: inRoot("build/absent") } });
+  expect(stdout).toMatch(/^failed +Wasm .*build\/absent.*\nok/m);
+  expect(status).toBe(1);
+});
 
 test("an import says when the runtime forbids addons", () => {
   const { stderr } = runCommand(process.execPath, ["--no-addons", inRoot("dist/index.js")]);
