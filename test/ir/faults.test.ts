@@ -20,7 +20,8 @@ test("what crashes upstream's verifier or parser is an error, and the context st
   expect([stdout, status]).toEqual(["VerificationError\ntrue\nParseError\nParseError\n", 0]);
 });
 
-test("so is what makes a verifier abort", () => {
+// On macOS it ends the process: see docs/installing.md.
+test.skipIf(process.platform === "darwin")("so is what makes a verifier abort", () => {
   const mma = `func.func @f(%x: i32) {
     %r = "nvvm.mma.sync"(%x, %x, %x, %x) {operandSegmentSizes = array<i32: 1, 1, 2>,
       layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>,

@@ -31,7 +31,7 @@ test("an object has line tables only when asked, and the module stays as it was"
   const module = Module.parse(testContext(), "func.func @f() { return }", { filename: "a.mlir" });
   const before = module.print({ locations: true });
   const hasLines = (debugInfo?: boolean) =>
-    Buffer.from(compileToObject(module, { debugInfo })).includes(".debug_line");
+    Buffer.from(compileToObject(module, { debugInfo })).includes("debug_line");
   expect([hasLines(), hasLines(true)]).toEqual([false, true]);
   expect(module.print({ locations: true })).toBe(before);
   expect(() => hasLines(1 as never)).toThrow("debugInfo must be a boolean");

@@ -14,7 +14,6 @@ const text = `llvm.mlir.global external @counter(7 : i32) : i32
 llvm.mlir.global external constant @free("héllo\\00")
 llvm.mlir.global internal @inner(0 : i32) : i32
 llvm.mlir.global linkonce @spare(3 : i32) : i32
-llvm.mlir.global external thread_local @own(0 : i32) : i32
 memref.global @table : memref<2xi16> = dense<[4, 5]>
 llvm.func @qsort(!llvm.ptr, i64, i64, !llvm.ptr)
 func.func private @hidden() { return }
@@ -152,10 +151,14 @@ describe("program.address", () => {
     ["qsort", "defines no global or function"],
     ["hidden", "it is private"],
     ["inner", "linkage is internal"],
-    ["own", "each thread"],
   ])("refuses %s", (name, message) => {
     expect(() => program.address(name)).toThrow(ExecutionError);
     expect(() => program.address(name)).toThrow(message);
+  });
+
+  test("refuses a thread-local global", () => {
+    using local = compileText("llvm.mlir.global external thread_local @own(0 : i32) : i32");
+    expect(() => local.address("own")).toThrow("each thread");
   });
 
   test("ends with the program, unlike views and results", () => {
