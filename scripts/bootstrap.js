@@ -8,8 +8,11 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const [major, minor] = process.versions.node.split(".").map(Number);
-if (major < 20 || (major === 20 && minor < 19)) {
-  console.error(`error: this is Node ${process.versions.node}. Install Node 20.19 or later.`);
+// On any other, npm leaves out the bundler's native part without a word.
+if (!(major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19))) {
+  console.error(
+    `error: this is Node ${process.versions.node}. Install Node 20.19, or 22.12 or later.`,
+  );
   process.exit(1);
 }
 

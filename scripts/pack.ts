@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { buildAddon } from "./build/addon.js";
 import { bundleMlir } from "./build/bundle.js";
-import { BuildError, run, script } from "./build/commands.js";
+import { BuildError, run, runVisibly, script } from "./build/commands.js";
 import { findMlir } from "./build/find-mlir.js";
 import { withLock } from "./build/lock.js";
 import { inRoot, root } from "./build/paths.js";
@@ -16,6 +16,7 @@ import {
   host,
   type Platform,
   platformNamed,
+  requireSupportedHost,
   stepName,
 } from "./build/platforms.js";
 import { withProgress } from "./build/progress.js";
@@ -31,16 +32,18 @@ interface Manifest {
 
 const manifest = JSON.parse(fs.readFileSync(inRoot("package.json"), "utf8")) as Manifest;
 
-function readOptions(): { target: string; destination: string } {
+const usage = "Usage: npm run pack -- [--target NAME] [--destination DIR]";
+
+function readOptions(): { target: string; destination: string; help?: boolean } {
   try {
     return parseArgs({
       options: {
         target: { type: "string", default: host.name },
         destination: { type: "string", default: root },
+        help: { type: "boolean" },
       },
     }).values;
   } catch (error) {
-    const usage = "Usage: npm run pack -- [--target NAME] [--destination DIR]";
     throw new BuildError(`${(error as Error).message}\n${usage}`);
   }
 }
@@ -76,10 +79,14 @@ async function pack(platform: Platform, destination: string): Promise<string> {
 }
 
 await script(async () => {
-  const { target, destination } = readOptions();
+  const { target, destination, help } = readOptions();
+  if (help) return console.log(usage);
+  requireSupportedHost();
   const platform = platformNamed(target);
   const compiler = compilerVersion(platform);
   const mlir = await findMlir(platform);
+  if (!runVisibly(process.execPath, ["scripts/bootstrap.js", "scripts/build.ts"]))
+    throw new BuildError("the build failed, so nothing was packed.");
   await withLock(inRoot(platform.folder), async () => {
     await stageMlir(mlir);
     // A build does not repeat a fetch that failed, so the tarball would silently lack the tools.

@@ -2,7 +2,7 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { run } from "./commands.js";
+import { probe, run } from "./commands.js";
 
 /** A repository that the system's sources lack. */
 export interface Repository {
@@ -73,8 +73,11 @@ export class PrivateApt implements Disposable {
     const systemParts = /'(.*)'/.exec((await this.#run("apt-config", query)).stdout)?.[1] ?? "";
     const parts = join(this.#folder, "sources");
     fs.mkdirSync(parts);
-    for (const name of fs.existsSync(systemParts) ? fs.readdirSync(systemParts) : [])
-      fs.symlinkSync(join(systemParts, name), join(parts, name));
+    for (const name of fs.existsSync(systemParts) ? fs.readdirSync(systemParts) : []) {
+      const part = join(systemParts, name);
+      // apt refuses a suite that is listed twice, with different keys.
+      if (!probe("grep", ["-F", suite, part])) fs.symlinkSync(part, join(parts, name));
+    }
     const signedBy = `${key},${fingerprint}`;
     this.#write("sources/mlir-ts.list", `deb [signed-by=${signedBy}] ${url} ${suite} main\n`);
     const preference = `Package: *\nPin: release n=${suite}\nPin-Priority: 990\n`;

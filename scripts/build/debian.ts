@@ -62,7 +62,7 @@ async function findSources(apt: PrivateApt, wanted: readonly string[]): Promise<
   });
   if ((await apt.lacking(wanted)).length === 0) return;
   throw repositoryFailure(
-    `${neither} has no such packages signed by the key ${repository.fingerprint}.\n${llvmComplaint}`,
+    `${neither} either has none for this release, or is not signed by the key ${repository.fingerprint}. apt says which:\n${llvmComplaint}`,
   );
 }
 

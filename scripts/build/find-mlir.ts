@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { BuildError, probe } from "./commands.js";
 import { debianPrefix, fetchMlir, hasApt } from "./debian.js";
@@ -32,7 +32,9 @@ function versionAt(prefix: string): string | undefined {
 }
 
 function libraryFolderAt(prefix: string, { system }: Platform): string {
-  return existsSync(join(prefix, "lib64", system.libraryFile("MLIR"))) ? "lib64" : "lib";
+  const isIn = (name: string): boolean =>
+    existsSync(join(prefix, "lib64", system.libraryFile(name)));
+  return ["MLIR", "LLVM"].some(isIn) ? "lib64" : "lib";
 }
 
 /** The build options that the addon depends on. */
@@ -65,8 +67,8 @@ function wrongOptions(prefix: string, lib: string): string[] {
   });
 }
 
-/** The files that it lacks, each group with what would put it there. */
-function missingFiles(prefix: string, lib: string): string[] {
+/** The files that it lacks, in groups, each with what would put it there. */
+function missingFiles(prefix: string, lib: string): { files: string; remedy: string }[] {
   const libraries = ["MLIR", "LLVM"].map((name) => join(lib, host.system.libraryFile(name)));
   const groups = [
     [["include/mlir/IR/OpBase.td", "bin/llvm-tblgen"], "install all of LLVM and MLIR there"],
@@ -74,7 +76,7 @@ function missingFiles(prefix: string, lib: string): string[] {
   ] as const;
   return groups.flatMap(([files, remedy]) => {
     const missing = files.filter((file) => !existsSync(join(prefix, file)));
-    return missing.length > 0 ? [`lacks ${missing.join(", ")} (${remedy})`] : [];
+    return missing.length > 0 ? [{ files: missing.join(", "), remedy }] : [];
   });
 }
 
@@ -85,7 +87,8 @@ function flawOf(prefix: string): string | undefined {
   if (!version) return `holds no LLVM, since it lacks ${versionHeader}`;
   if (!version.startsWith("22.")) return `holds LLVM ${version}, but mlir-ts needs 22`;
   const lib = libraryFolderAt(prefix, host);
-  return [...missingFiles(prefix, lib), ...wrongOptions(prefix, lib)].join(",\nand ") || undefined;
+  const lacks = missingFiles(prefix, lib).map(({ files, remedy }) => `lacks ${files} (${remedy})`);
+  return [...lacks, ...wrongOptions(prefix, lib)].join(",\nand ") || undefined;
 }
 
 /** Describes the MLIR in `prefix`. */
@@ -165,5 +168,13 @@ export async function findMlir(platform = host): Promise<Mlir> {
   const installed = platform === host ? installedMlir() : undefined;
   if (installed) return installed;
   const root = await fetchMlir(platform);
-  return mlirAt(join(root, debianPrefix), platform, root);
+  const prefix = join(root, debianPrefix);
+  const missing = missingFiles(prefix, "lib").map(({ files }) => files);
+  if (missing.length === 0) return mlirAt(prefix, platform, root);
+  // So that the next build fetches again, perhaps from another repository.
+  rmSync(root, { recursive: true });
+  throw new BuildError(
+    `The packages that were fetched lack ${missing.join(", ")} in ${debianPrefix}.\n` +
+      "Try again, name another repository in MLIR_TS_APT_REPOSITORY, or set MLIR_PREFIX.",
+  );
 }

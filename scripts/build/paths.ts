@@ -1,4 +1,12 @@
-import { chmodSync, constants, cpSync, existsSync, readdirSync, statSync } from "node:fs";
+import {
+  chmodSync,
+  constants,
+  cpSync,
+  existsSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -28,6 +36,6 @@ export function filesIn(folder: string, ending: string): string[] {
 
 /** Copies what a path leads to. The copy can be changed and replaced, which Homebrew's files cannot. */
 export function copyWritable(source: string, destination: string): void {
-  cpSync(source, destination, { dereference: true, mode: constants.COPYFILE_FICLONE });
+  cpSync(realpathSync(source), destination, { mode: constants.COPYFILE_FICLONE });
   chmodSync(destination, statSync(destination).mode | 0o200);
 }

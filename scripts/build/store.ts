@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { BuildError } from "./commands.js";
 import { withLock } from "./lock.js";
 import { cacheFolder, inRoot } from "./paths.js";
 
@@ -17,6 +18,18 @@ export function fingerprint(facts: readonly string[], files: readonly string[] =
   return hash.digest("hex").slice(0, 24);
 }
 
+function startDraft(draft: string): void {
+  try {
+    fs.rmSync(draft, { recursive: true, force: true });
+    fs.mkdirSync(draft, { recursive: true });
+  } catch (error) {
+    const { message } = error as Error;
+    throw new BuildError(
+      `The cache cannot be written: ${message}\nMLIR_TS_CACHE can name another folder.`,
+    );
+  }
+}
+
 /** Makes `folder` unless it exists. It appears whole or not at all, even if `fill` is interrupted. */
 export async function ensureFolder(
   folder: string,
@@ -25,8 +38,7 @@ export async function ensureFolder(
   await withLock(folder, async () => {
     if (fs.existsSync(folder)) return;
     const draft = `${folder}.draft`;
-    fs.rmSync(draft, { recursive: true, force: true });
-    fs.mkdirSync(draft, { recursive: true });
+    startDraft(draft);
     try {
       await fill(draft);
       fs.renameSync(draft, folder);

@@ -61,21 +61,25 @@ export async function stageWasmTools(mlir: Mlir): Promise<void> {
   const outputs = hasApt() ? [folder] : Object.keys(places).map((name) => join(folder, name));
   await step(stepName("wasm", mlir.platform), key, outputs, async () => {
     const root = own ? undefined : await fetched(mlir);
-    const prefixes = root
-      ? [join(root, debianPrefix), join(root, "usr")]
-      : [...(own ? [own] : []), ...installedPrefixes(mlir)];
+    const fetchedPrefixes = root ? [join(root, debianPrefix), join(root, "usr")] : [];
+    const prefixes = root ? fetchedPrefixes : [...(own ? [own] : []), ...installedPrefixes(mlir)];
     fs.rmSync(folder, { recursive: true, force: true });
     fs.mkdirSync(folder, { recursive: true });
     for (const [name, paths] of Object.entries(places)) {
-      const prefix = prefixes.find((each) => paths.some((path) => fs.existsSync(join(each, path))));
+      // The linker loads MLIR's libLLVM, which may lack the targets that another build's linker asks for.
+      const preferred = name === "wasm-ld" && root && !mlir.fetchedRoot ? [mlir.prefix] : [];
+      const prefix = [...preferred, ...prefixes].find((each) =>
+        paths.some((path) => fs.existsSync(join(each, path))),
+      );
       if (!prefix) {
         report(`warning: compileToWasm needs ${name}: see docs/installing.md.`);
         continue;
       }
       const source = paths.map((path) => join(prefix, path)).find((path) => fs.existsSync(path))!;
       // An installed linker may look for libraries of its own beside its real path.
-      if (name === "wasm-ld" && !root) fs.symlinkSync(source, join(folder, name));
-      else copyWritable(fs.realpathSync(source), join(folder, name));
+      if (name === "wasm-ld" && !fetchedPrefixes.includes(prefix))
+        fs.symlinkSync(source, join(folder, name));
+      else copyWritable(source, join(folder, name));
       for (const file of licencesAt(prefix))
         copyWritable(join(prefix, file), join(folder, `${name}-${file}`));
     }

@@ -122,12 +122,17 @@ describe.runIf(hasApt() && probe("gpg", ["--version"]))("on a system that lacks 
   });
 
   /** Gives the complaint, or else the version of each package that was unpacked. */
-  function fetchWith(repository: string, fingerprint: string): string | Record<string, string> {
+  function fetchWith(
+    repository: string,
+    fingerprint: string,
+    call = "fetchMlir(host)",
+  ): string | Record<string, string> {
     const script = (name: string) => JSON.stringify(inRoot(`scripts/build/${name}.ts`));
     const { stdout, stderr, status } = runProgram(
       `import { fetchMlir } from ${script("debian")};
+       import { findMlir } from ${script("find-mlir")};
        import { host } from ${script("platforms")};
-       console.log(await fetchMlir(host));`,
+       console.log(await ${call});`,
       {
         typescript: true,
         env: {
@@ -153,6 +158,28 @@ describe.runIf(hasApt() && probe("gpg", ["--version"]))("on a system that lacks 
       "llvm-22-dev": "22.1",
       libz3: "4",
     });
+  });
+
+  test("an entry of the system's for that repository does not clash with ours", ({
+    onTestFinished,
+  }) => {
+    const entry = `deb [signed-by=${folder}/gone.gpg] ${llvm.url} ${llvm.suite} main`;
+    const file = write("etc/sources.list.d/llvm.list", entry);
+    onTestFinished(() => fs.rmSync(file));
+    expect(fetchWith("llvm", keys.llvm)).toHaveProperty("libmlir-22", "22.1");
+  });
+
+  test("packages without MLIR's files are refused, and not kept", () => {
+    const caches = () =>
+      fs
+        .readdirSync(folder, { recursive: true, encoding: "utf8" })
+        .filter((path) => /debian-mlir-22-\w+$/.test(path));
+    const before = caches();
+    // An installed MLIR serves only the host itself.
+    expect(fetchWith("llvm", keys.llvm, "findMlir({ ...host })")).toContain(
+      "were fetched lack include/mlir",
+    );
+    expect(caches()).toEqual(before);
   });
 
   test("a repository that the pinned key did not sign is refused", () => {

@@ -27,3 +27,20 @@ test("it gives Windows the advice that the package gives", () => {
   const { stderr } = runCommand(process.execPath, ["--import", windows, bootstrap]);
   expect(stderr).toBe(`error: ${unsupportedAdvice("win32", false)}\n`);
 });
+
+test.each([
+  ["18.20.0", 1],
+  ["20.18.3", 1],
+  ["21.7.3", 1],
+  ["22.11.0", 1],
+  ["22.12.0", 0],
+  ["24.0.0", 0],
+])("on Node %s its status is %i", (version, status) => {
+  using folder = temporaryFolder();
+  const pretend = `Object.defineProperty(process.versions, "node", { value: "${version}" });`;
+  // Only the check is run, since the loader of TypeScript would believe the version too.
+  const [check] = readFileSync(bootstrap, "utf8").split("const root");
+  expect(runCommand(process.execPath, [folder.write("check.js", pretend + check)]).status).toBe(
+    status,
+  );
+});

@@ -129,6 +129,21 @@ describe("set-up says what to do about", () => {
     expect(installationAdvice(release)).toMatch(advice);
   });
 
+  test("a wrong flag of pack, before it builds", () => {
+    using folder = temporaryFolder();
+    const pack = (flag: string) => runFile("scripts/pack.ts", [flag], { env: bareSystem(folder) });
+    expect(pack("--help")).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Usage/) });
+    expect(pack("--fast")).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/--fast.*\nUsage/),
+    });
+  });
+
+  test("a cache that cannot be written", async () => {
+    const entry = ensureFolder("/dev/null/entry", () => Promise.resolve());
+    await expect(entry).rejects.toThrow("MLIR_TS_CACHE");
+  });
+
   test("a platform that it cannot build for", () => {
     expect(() => platformNamed("win32-x64")).toThrow(`builds for ${host.name}`);
   });
