@@ -64,6 +64,8 @@ LogicalResult Compilation::run(Operation *root, LLVMCodeGenOptLevel level, bool 
   root->setDiscardableAttr(
       "llvm.data_layout",
       StringAttr::get(root->getContext(), machine->createDataLayout().getStringRepresentation()));
+  // The machine's triple replaces it anyway, and the translation trusts that it is a string.
+  root->removeDiscardableAttr("llvm.target_triple");
   module = translateModuleToLLVMIR(root, context);
   // Some translations fail without a word.
   if (!module)

@@ -1,5 +1,6 @@
 #include "prelude.h"
 
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "transform/fatal-inputs.h"
@@ -37,6 +38,25 @@ static bool transfersTensorOfRows(Operation *op) {
          llvm::any_of(op->getOperandTypes(), hasRows);
 }
 
+static bool isInSparseRuntime(Type element) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return isa<Float32Type, Float64Type>(complex.getElementType());
+  return isa<Float64Type, Float32Type, Float16Type, BFloat16Type>(element) ||
+         llvm::any_of(ArrayRef{8, 16, 32, 64}, [&](int width) { return element.isInteger(width); });
+}
+
+static bool needsWhatSparseRuntimeLacks(Operation *op) {
+  auto isLacking = [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    Attribute encoding = tensor ? tensor.getEncoding() : nullptr;
+    return encoding && encoding.getDialect().getNamespace() == "sparse_tensor" &&
+           !isInSparseRuntime(tensor.getElementType());
+  };
+  if (op->getName().getStringRef() == "sparse_tensor.values")
+    return isLacking(op->getOperand(0).getType());
+  return !isa<CallOpInterface>(op) && llvm::any_of(op->getResultTypes(), isLacking);
+}
+
 static bool hidesItsBounds(Operation *op) {
   auto loop = dyn_cast<LoopLikeOpInterface>(op);
   return loop && loop.getLoopInductionVars() &&
@@ -67,6 +87,10 @@ std::optional<FatalInput> findFatalInput(StringRef pass, Operation *root) {
       {{"scf-forall-to-for", "scf-forall-to-parallel"},
        isParallelLoopOnTensors,
        "has shared outputs, which the pass cannot convert: bufferize first"},
+      {{"sparse-tensor-conversion"},
+       needsWhatSparseRuntimeLacks,
+       "has sparse elements of a type that the runtime library lacks: set "
+       "enable-runtime-library=false"},
       {{"shard-partition", "xegpu-propagate-layout"},
        hasOwnKindOfFunctionType,
        "has a kind of function type that the pass would replace with a builtin one"},

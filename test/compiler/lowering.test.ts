@@ -306,3 +306,12 @@ test("checks leave the message of the program's own assertion alone", () => {
   });
   expect(() => f(false)).toThrow(new ExecutionError("mine"));
 });
+
+test.each(['"amdgcn-amd-amdhsa"', "1"])(
+  "a module's triple of %s gives way to the machine's",
+  (triple) => {
+    const f = functionOf(`module attributes {llvm.target_triple = ${triple}} {
+    func.func @f(%x: i32) -> i32 { return %x : i32 } }`);
+    expect(f(3)).toBe(3);
+  },
+);

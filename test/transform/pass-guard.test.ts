@@ -30,6 +30,11 @@ const openLoop = `func.func @f(%n: index) {
   return
 }`;
 
+const sparseBooleans = `!t = tensor<4xi1, #sparse_tensor.encoding<{map = (i) -> (i: compressed)}>> func.func @f() -> !t {
+  %t = tensor.empty() : !t
+  return %t : !t
+}`;
+
 const tensorTransfer = `func.func @f(%t: tensor<2x2xf32>, %i: index, %x: f32) -> vector<2x2xf32> {
   %v = vector.transfer_read %t[%i, %i], %x : tensor<2x2xf32>, vector<2x2xf32>
   return %v : vector<2x2xf32>
@@ -39,6 +44,7 @@ test.each([
   ["inline", unknownRegion, "my.wrap"],
   ["normalize-memrefs", unknownRegion, "my.wrap"],
   ["remove-dead-values", `${unknownRegion} func.func private @g() { return }`, "my.wrap"],
+  ["sparse-tensor-conversion", sparseBooleans, "tensor.empty"],
   ["flatten-memref", tensorTransfer, "vector.transfer_read"],
   ["int-range-optimizations", openLoop, "affine.for"],
   ["arith-unsigned-when-equivalent", openLoop, "affine.for"],
