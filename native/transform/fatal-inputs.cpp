@@ -57,6 +57,16 @@ static bool needsWhatSparseRuntimeLacks(Operation *op) {
   return !isa<CallOpInterface>(op) && llvm::any_of(op->getResultTypes(), isLacking);
 }
 
+static bool exposesStorageSpecifier(Operation *op) {
+  auto isSpecifier = [](Type type) {
+    return type.getAbstractType().getName() == "sparse_tensor.storage_specifier";
+  };
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  return function && !function.isPrivate() &&
+         (llvm::any_of(function.getArgumentTypes(), isSpecifier) ||
+          llvm::any_of(function.getResultTypes(), isSpecifier));
+}
+
 static bool hidesItsBounds(Operation *op) {
   auto loop = dyn_cast<LoopLikeOpInterface>(op);
   return loop && loop.getLoopInductionVars() &&
@@ -91,6 +101,10 @@ std::optional<FatalInput> findFatalInput(StringRef pass, Operation *root) {
        needsWhatSparseRuntimeLacks,
        "has sparse elements of a type that the runtime library lacks: set "
        "enable-runtime-library=false"},
+      {{"sparse-assembler"},
+       exposesStorageSpecifier,
+       "has a storage specifier, which the pass takes for a tensor: run it before "
+       "sparse-tensor-codegen"},
       {{"shard-partition", "xegpu-propagate-layout"},
        hasOwnKindOfFunctionType,
        "has a kind of function type that the pass would replace with a builtin one"},

@@ -35,6 +35,9 @@ const sparseBooleans = `!t = tensor<4xi1, #sparse_tensor.encoding<{map = (i) -> 
   return %t : !t
 }`;
 
+const specifier = `#list = #sparse_tensor.encoding<{map = (i) -> (i: compressed)}>
+  func.func @f(%sizes: !sparse_tensor.storage_specifier<#list>) { return }`;
+
 const tensorTransfer = `func.func @f(%t: tensor<2x2xf32>, %i: index, %x: f32) -> vector<2x2xf32> {
   %v = vector.transfer_read %t[%i, %i], %x : tensor<2x2xf32>, vector<2x2xf32>
   return %v : vector<2x2xf32>
@@ -45,6 +48,7 @@ test.each([
   ["normalize-memrefs", unknownRegion, "my.wrap"],
   ["remove-dead-values", `${unknownRegion} func.func private @g() { return }`, "my.wrap"],
   ["sparse-tensor-conversion", sparseBooleans, "tensor.empty"],
+  ["sparse-assembler", specifier, "func.func"],
   ["flatten-memref", tensorTransfer, "vector.transfer_read"],
   ["int-range-optimizations", openLoop, "affine.for"],
   ["arith-unsigned-when-equivalent", openLoop, "affine.for"],
