@@ -13,6 +13,7 @@ import {
 } from "../../ir/index.js";
 import { foldShape } from "../emit/control.js";
 import { type Index, indexValue, min, sizeOf } from "../emit/sizes.js";
+import { loopsIn } from "../sparse/kernels/kernel.js";
 import { assert, isBelow } from "./assertions.js";
 
 export function checkSubscripts(b: Builder, op: Operation): void {
@@ -30,7 +31,9 @@ export function checkSubscripts(b: Builder, op: Operation): void {
     const map = AffineMap.get(b.context, trips.length, 0, [expression]);
     const size = indexValue(b, sizeOf(b, operand, d));
     // A loop that the subscript ignores matters only if it is empty.
-    const counts = trips.map((trip, loop) => (uses(expression, loop) ? trip : min(b, trip, 1)));
+    const counts = trips.map((trip, loop) =>
+      loopsIn(expression).includes(loop) ? trip : min(b, trip, 1),
+    );
     foldShape(b, counts, [], (b, mapOperands) => {
       const index = affine.apply(b, { map, mapOperands }).result;
       assert(b, op, isBelow(b, index, size), "out-of-bounds access");
@@ -44,10 +47,4 @@ function neverFalls(expression: AffineExpression): boolean {
   const { operator, lhs, rhs } = expression;
   if (operator === "add") return neverFalls(lhs) && neverFalls(rhs);
   return operator !== "mod" && rhs instanceof AffineConstant && rhs.value > 0n && neverFalls(lhs);
-}
-
-function uses(expression: AffineExpression, loop: number): boolean {
-  if (expression instanceof AffineBinary)
-    return uses(expression.lhs, loop) || uses(expression.rhs, loop);
-  return expression instanceof AffineDimension && expression.position === loop;
 }
