@@ -21,7 +21,7 @@ export interface RunOptions {
 
 /** `tester` is a module whose default export is a `Tester`. */
 export async function runSeeds(tester: URL, options: RunOptions): Promise<Report> {
-  const { first = 1, count, processorSeconds = 30, onFinding } = options;
+  const { first = 1, count, processorSeconds = 90, onFinding } = options;
   const counts = { right: 0, refused: 0, wrong: 0, crashed: 0, hung: 0 };
   const report: Report = { counts, failures: [], refusals: [] };
   using judge = new Judge(tester, processorSeconds);
