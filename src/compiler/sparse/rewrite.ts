@@ -21,7 +21,7 @@ import { fuseSampling, givesZeros } from "./kernels/sampling.js";
 import { densifies } from "./kernels/support.js";
 import { refusal } from "./leftovers.js";
 import * as moves from "./moves.js";
-import { hasBlocks, sizesOf, typeOf } from "./storage/levels.js";
+import { hasBlocks, levelsOf, sizesOf, typeOf } from "./storage/levels.js";
 import { checkFewPlaces, checkSizes } from "./storage/limits.js";
 import { buildByLevels, emptyTensor } from "./storage/outputs.js";
 import { isSparseType, levelMapsOf } from "./types.js";
@@ -113,8 +113,10 @@ function staysView({ result }: tensor.ExtractSliceOperation): boolean {
   return isView && !result.uses.every(({ owner }) => takesAnyEncoding(owner));
 }
 
-/** Whether an op of `linalg` or `tensor` is beyond upstream too, which would blame its first user. */
+/** Whether an op is beyond upstream too, which would blame its first user. */
 function isHopeless(op: Operation): boolean {
+  // Upstream rewrites the reading of a vector into itself, for ever.
+  if (op instanceof sparseTensor.NewOperation) return levelsOf(typeOf(op.result)).length === 1;
   const lowered = [
     tensor.EmptyOperation,
     tensor.InsertOperation,

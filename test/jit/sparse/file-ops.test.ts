@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ExecutionError, SparseTensor, type SparseValue } from "mlir-ts";
+import { compileToObject, ExecutionError, Module, SparseTensor, type SparseValue } from "mlir-ts";
 import { afterAll, describe, expect, test } from "vitest";
 import { runCli, temporaryFolder } from "../../support/child.js";
+import { testContext } from "../../support/ir.js";
 import { compileText } from "../support.js";
 
 const folder = temporaryFolder();
@@ -148,4 +149,12 @@ describe("an entry above the diagonal of a symmetric file, written to standard o
     expect(stdout).toBe("before\n# extended FROSTT format\n2 2\n2 2\n1 2 5\n2 1 5\n");
     expect(stderr).toBe("");
   });
+});
+
+test("an object cannot read a vector, and says so", () => {
+  const module = Module.parse(
+    testContext(),
+    copying("vector", "?xf64", "map = (i) -> (i: compressed)"),
+  );
+  expect(() => compileToObject(module)).toThrow("'sparse_tensor.new' cannot be lowered");
 });
