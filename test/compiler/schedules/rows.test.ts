@@ -166,8 +166,10 @@ describe("a reduction equals its plain loops", () => {
       linalg.yield %most, %where : f32, i32`;
     const generic: Generic = { subscripts: "ij->i,i", types: ["f32", "f32", "i32"], body };
     const valueAt = (index: number) => (index % 997 === 0 ? NaN : Math.round(50 * fraction(index)));
-    expect(schedulesOf(genericSource(generic))).toEqual(["search"]);
-    checkGeneric(generic, { sizes: { i: few, j: long }, valueAt });
+    // With vectors of 128 bits, a lane for each row is estimated to be faster.
+    const target = smallTargets["512-bit"];
+    expect(schedulesOf(genericSource(generic), { target })).toEqual(["search"]);
+    checkGeneric(generic, { sizes: { i: few, j: long }, valueAt, target });
   });
 
   test("into a dimension that is kept", () => {
