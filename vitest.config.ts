@@ -29,6 +29,8 @@ export default defineConfig(({ mode }) => ({
     server: { deps: { external: [/\/(dist|generated)\/.*\.js$/, /\/build\/tmp\//] } },
     execArgv: ["--expose-gc"],
     maxWorkers: "100%",
+    // Packing replaces the libraries in build/, which another file's programs would be loading.
+    fileParallelism: mode !== "package",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

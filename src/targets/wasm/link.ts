@@ -62,10 +62,14 @@ function runLinker(object: Uint8Array, options: readonly string[]): Uint8Array {
     const args = ["@options", "module.o", ...archivePaths(), "-o", "module.wasm"];
     // Without /proc, the program cannot find the libraries beside it by itself.
     const env = { ...process.env, LD_LIBRARY_PATH: packagePath("build/lib") };
-    const { status, stderr, error } = spawnSync(linker, args, { cwd, env, encoding: "utf8" });
+    const { status, signal, stderr, error } = spawnSync(linker, args, {
+      cwd,
+      env,
+      encoding: "utf8",
+    });
     if (status !== 0)
       throw new ExecutionError(
-        `linking the WebAssembly failed: ${error?.message ?? stderr.trim()}`,
+        `linking the WebAssembly failed: ${error?.message ?? signal ?? stderr.trim()}`,
       );
     return new Uint8Array(readFileSync(join(cwd, "module.wasm")));
   } finally {
